@@ -12,20 +12,21 @@ from typing import Any
 
 import numpy as np
 
-from refcft import folder
-from refcft.bootstrap import ensemble, minimum_norm
-from refcft.bootstrap.nodes import Array
-from refcft.bootstrap.recipe import LOSS_CUT, Recipe
-from refcft.bootstrap.tables import ansatz, default_points, plot_points, tabulate
-from refcft.bootstrap.train import Run
-from refcft.cases import Case
-from refcft.catalog import CIRCLE_RECIPE, NEGATIVE_GAP, on_circle
-from refcft.files import PathLike, read_json, write, write_csv, write_json
-from refcft.inputs import Number, rational, spell, whole
-from refcft.parallel import Progress, count_jobs
+from refcft._base.files import PathLike, read_json, write, write_csv, write_json
+from refcft._base.inputs import Number, integer, rational, spell
+from refcft._base.parallel import Progress, count_jobs
+from refcft._base.streams import MAX_SEED
+from refcft.formats import folder
+from refcft.oracles.cases import Case
+from refcft.oracles.catalog import CIRCLE_RECIPE, on_circle
 from refcft.problem import Problem
-from refcft.reconstruction import METHODS, Reconstruction
-from refcft.streams import MAX_SEED
+from refcft.result import METHODS, Reconstruction
+from refcft.solvers import minimum_norm
+from refcft.solvers.network import ensemble
+from refcft.solvers.network.train import Run
+from refcft.solvers.nodes import Array
+from refcft.solvers.recipe import LOSS_CUT, Recipe
+from refcft.solvers.tables import ansatz, default_points, plot_points, tabulate
 
 MAX_RUNS = 100_000
 MAX_KEPT_FLOATS = 500_000_000  # weights, curves and loss histories of all runs: 4 GB
@@ -65,9 +66,9 @@ def reconstruct(
     result = _prepare(subject, at, method, no_anchor, settings)
     problem, recipe = result.problem, result.recipe
     tables, jobs = tabulate(problem, recipe), count_jobs(jobs)
-    seed, num_runs = whole(seed, "seed", 0, MAX_SEED), whole(num_runs, "num_runs", 1, MAX_RUNS)
-    shards = whole(shard[1], "the number of shards", 1, num_runs)
-    indices = range(whole(shard[0], "shard", 0, shards - 1), num_runs, shards)
+    seed, num_runs = integer(seed, "seed", 0, MAX_SEED), integer(num_runs, "num_runs", 1, MAX_RUNS)
+    shards = integer(shard[1], "the number of shards", 1, num_runs)
+    indices = range(integer(shard[0], "shard", 0, shards - 1), num_runs, shards)
     if method != "network":
         if weights or loss_history or shards > 1 or not problem.anchors:
             raise ValueError(
@@ -167,16 +168,16 @@ def _prepare(
         raise ValueError(f"there is no setting {name!r}; see the fields of Recipe")
     named = subject if isinstance(subject, Case) else None
     problem = subject.problem if isinstance(subject, Case) else subject
-    recipe = replace(named.recipe if named else Recipe(), **settings)
+    recipe = replace(Recipe(**named.entry.recipe) if named else Recipe(), **settings)
     if no_anchor:
-        partner = problem.partner and problem.partner.but(anchors=())
+        partner = [each.but(anchors=()) for each in problem.partners]
         problem = problem.but(anchors=(), partner=partner)
     elif not any(each.anchors for each in problem.correlators):
         raise ValueError("there is no anchor; give one (--anchor 0.3=VALUE), or say --no-anchor")
-    if problem.low == "1" and any(h.value < problem.gap for h, _ in problem.operators):
+    if problem.low == "1" and any(h.value < problem.gap for h, _, _ in problem.operators):
         raise ValueError("an operator lies below the gap but not in L(z); add its terms to --low")
     asked = default_points(problem) if at is None else np.array(at, object).ravel()
-    whole(len(asked), "the number of points", 1, 100_000)
+    integer(len(asked), "the number of points", 1, 100_000)
     z = np.array([float(problem.point(x)) for x in asked])
     ansatz(problem, z)  # refuses points at which G would overflow
 
@@ -193,7 +194,7 @@ def _advise(problem: Problem, recipe: Recipe, z: Array) -> None:
     for (at, G), (other, other_G) in combinations(problem.anchors, 2):
         if at == other and abs(G.value - other_G.value) > G.error + other_G.error:
             raise ValueError(f"there are two different anchors at {spell(at)}; keep one")
-        if not problem.partner and abs(problem.mirror(at) - other) < 1e-15:
+        if not problem.partners and abs(problem.mirror(at) - other) < 1e-15:
             weight, source = (
                 problem.value(np, f, float(at)) for f in (problem.weight, problem.source)
             )
@@ -202,8 +203,6 @@ def _advise(problem: Problem, recipe: Recipe, z: Array) -> None:
                 f"crossing gives {weight * float(other_G.value) + source:.8g} for the "
                 f"first, which is {float(G.value):.8g}; move one to learn more"
             )
-    if problem.gap < 0 and problem.prefactor == Problem(0, 0).prefactor:
-        warn(f"with a negative gap f diverges at z = 1; use --prefactor '{NEGATIVE_GAP}'")
     both = np.array([z, 1 - z])
     outside = ((both < recipe.z_min - 1e-12) | (both > recipe.z_max + 1e-12)).all(axis=0)
     if problem.radius is None and outside.any():
@@ -223,7 +222,7 @@ def _publish(target: Path, result: Reconstruction) -> None:
     columns = {"z" if result.problem.radius is None else "alpha_over_pi": z, "G": curves.mean(0)}
     if result.method == "network":
         columns["spread"] = curves.std(axis=0)
-    if result.problem.partner:
+    if result.problem.partners:
         columns["partner"] = result(z, 1)
     if result.refinement:
         columns |= {"G": result.refinement(z), "unrefined": columns["G"]}

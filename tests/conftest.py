@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+from refcft._base.parallel import ONE_BLAS_THREAD
 from refcft.cli import main
-from refcft.parallel import ONE_BLAS_THREAD
 
 os.environ.update(ONE_BLAS_THREAD)
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refcft import table_file
-from refcft.formula import evaluate
-from refcft.inputs import Measured, measured, rational, spell
-from refcft.precision import mp
-from refcft.table_file import read_table
+from refcft._base.formula import evaluate
+from refcft._base.inputs import Measured, measured, rational, spell
+from refcft._base.precision import mp
+from refcft.formats import table_file
+from refcft.formats.table_file import read_table
 
 SAVED = {
     "clean": "z,G\n0.25,1.5\n0.5,1200\n",

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import refcft
+from refcft._base.files import read_json
 from refcft.cli import main
-from refcft.files import read_json
 from validation import report, reproduce
 from validation.__main__ import main as validate
 from validation.claims import Claim, oracle, reconstruction
@@ -19,38 +19,54 @@ from validation.claims import Claim, oracle, reconstruction
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 SOURCES = sorted(ROOT.glob("refcft/**/*.py"))
-ORDER = [  # a module imports only from earlier rows, and from its own subpackage
-    "inputs precision quadrature streams",
-    "files formula parallel",
-    "problem table_file oracles smoothness nnqft flows",
-    "problem_file bootstrap positivity catalog",
-    "cases",
-    "reconstruction deformations",
-    "folder plots golden",
-    "solve diagnosis",
+ORDER = [  # a module imports only from earlier rows, and from its own entry
+    "_base",
+    "crossing nnqft flows",
+    "problem",
+    "modular",
+    "oracles smoothness formats.table_file formats.problem_file",
+    "solvers positivity smoothness.deformations",
+    "settings plots",
+    "result",
+    "formats",
+    "solve smoothness.diagnosis",
+    "golden",
     "cli",
     "__init__ __main__",
 ]
 ROW = {name: i for i, row in enumerate(ORDER) for name in row.split()}
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def entry_of(module):
+    """The longest entry of ORDER that a dotted name starts with."""
+    return max((name for name in ROW if f"{module}.".startswith(f"{name}.")), key=len)
+
+
+def imports(node):
+    """The names that are imported when the code runs, and not only for type checking."""
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imports(child)
 
 
 def test_import_order():
     for path in SOURCES:
-        own = path.relative_to(ROOT / "refcft").parts[0].removesuffix(".py")
-        for name in imports(path):
+        module = ".".join(path.relative_to(ROOT / "refcft").with_suffix("").parts)
+        own = entry_of(module)
+        for name in imports(ast.parse(path.read_text())):
             library, _, rest = name.partition(".")
-            other = rest.partition(".")[0]
-            if library == "refcft" and other not in (own, "__version__"):
-                assert ROW[other] < ROW[own], (path, name)
-            assert own == {"mpmath": "precision", "matplotlib": "plots"}.get(library, own), path
+            if library == "refcft" and rest != "__version__" and entry_of(rest) != own:
+                assert ROW[entry_of(rest)] < ROW[own], (path, name)
+            only_in = {"mpmath": "_base.precision", "matplotlib": "plots"}.get(library, "")
+            assert module.startswith(only_in), (path, name)
+
+
+def test_the_top_of_the_package_shows_the_design():
+    assert len(list(ROOT.glob("refcft/[a-z]*.py"))) <= 6
 
 
 def test_every_subpackage_is_shipped_and_every_public_name_exists():
@@ -93,11 +109,11 @@ def test_the_table_of_results_is_the_stored_summary():
 def test_a_wrong_sign_in_the_loss_turns_validation_red(monkeypatch):
     assert next(reconstruction.training()).as_recorded
 
-    def wrong(G, tables, sides=refcft.bootstrap.loss.sides):
+    def wrong(G, tables, sides=refcft.solvers.loss.sides):
         left, right, anchors = sides(G, tables)
         return left, -right, anchors
 
-    monkeypatch.setattr("refcft.bootstrap.loss.sides", wrong)
+    monkeypatch.setattr("refcft.solvers.loss.sides", wrong)
     assert not next(reconstruction.training()).as_recorded
 
 

@@ -5,8 +5,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refcft import case, deformations, diagnose, reconstruct
-from refcft.smoothness import Profile, chebyshev, curvature, gagliardo, gamma, sobolev1, sobolev2
+from refcft import case, diagnose, reconstruct
+from refcft.smoothness import (
+    Profile,
+    chebyshev,
+    curvature,
+    deformations,
+    gagliardo,
+    gamma,
+    sobolev1,
+    sobolev2,
+)
 from validation.claims import smoothness as rows
 from validation.claims.oracle import REFERENCE
 

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import as_completed
 from pathlib import Path
 
-from refcft.parallel import count_jobs, workers
+from refcft._base.parallel import count_jobs, workers
 from validation import report
 from validation.claims import rows_of
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from refcft.bootstrap.loss import relative_error
-from refcft.bootstrap.tables import plot_points
-from refcft.cases import Case, case
-from refcft.reconstruction import Reconstruction
+from refcft.oracles.cases import Case, case
+from refcft.result import Reconstruction
+from refcft.solvers.loss import relative_error
+from refcft.solvers.tables import plot_points
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from textwrap import wrap
 
-from refcft.files import write, write_json
+from refcft._base.files import write, write_json
 from validation.claims import Claim
 
 HEADINGS = {"section": 11, "claim": 36, "the paper": 22, "ours": 36, "tolerance": 28, "verdict": 14}

@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from refcft.files import DATA, read_json, read_text, write, write_json
+from refcft._base.files import DATA, read_json, read_text, write, write_json
 from refcft.solve import reconstruct
 from validation.claims import percent
 from validation.experiments import EXPERIMENTS, summarise

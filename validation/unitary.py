@@ -13,15 +13,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from refcft import files
-from refcft.bootstrap.loss import relative_error
-from refcft.cli.report import table
-from refcft.inputs import Number, rational
+from refcft._base import files
+from refcft._base.inputs import Number, rational
+from refcft._base.precision import FLOAT_DIGITS, Context, Real, mp
+from refcft._base.text import table
 from refcft.oracles import free, minimal
-from refcft.precision import FLOAT_DIGITS, Context, Real, mp
 from refcft.problem import Problem
-from refcft.reconstruction import METHODS
+from refcft.result import METHODS
 from refcft.solve import reconstruct
+from refcft.solvers.loss import relative_error
 
 SUMMARY = files.DATA / "unitary.json"
 BUILD = Path("build", "unitary")

@@ -16,9 +16,9 @@ from concurrent.futures import BrokenExecutor
 from typing import Any, NoReturn
 
 from refcft import __version__
+from refcft._base.files import plain
+from refcft._base.parallel import ONE_BLAS_THREAD, keep_memory
 from refcft.cli.report import Report
-from refcft.files import plain
-from refcft.parallel import ONE_BLAS_THREAD, keep_memory
 
 VERBS = {
     "list": "show the catalogue of cases",

@@ -4,11 +4,12 @@ import argparse
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from pathlib import Path
 
-from refcft.cases import Case
+from refcft._base.files import write
+from refcft._base.inputs import spell
+from refcft._base.text import table
 from refcft.cli.options import add_problem, read_subject
-from refcft.cli.report import Report, table
-from refcft.files import write
-from refcft.inputs import spell
+from refcft.cli.report import Report
+from refcft.oracles.cases import Case
 from refcft.positivity import Window, bound, save, verify_file
 from refcft.positivity.window import CONSTRAINTS
 from refcft.problem import Problem
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> Report:
 def _inputs(problem: Problem) -> str:
     given = [f"delta = {spell(problem.delta)}", f"gap = {spell(problem.gap)}"]
     given += [f"G({spell(z)}) = {G}" for z, G in problem.anchors]
-    given += [f"a weight {a} at dimension {h}" for h, a in problem.operators]
+    given += [f"a weight {a} at dimension {h}" for h, a, _ in problem.operators]
     return f"Every bound is proven, given {', '.join(given)}."
 
 

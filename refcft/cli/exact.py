@@ -1,9 +1,10 @@
 import warnings
 from argparse import ArgumentParser, Namespace
 
+from refcft._base.inputs import rational, spell
+from refcft._base.text import table
 from refcft.cli.options import add_parameters, read_case
-from refcft.cli.report import Report, table
-from refcft.inputs import rational, spell
+from refcft.cli.report import Report
 
 
 def configure(parser: ArgumentParser) -> None:

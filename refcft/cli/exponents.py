@@ -3,7 +3,8 @@
 import argparse
 from dataclasses import asdict
 
-from refcft.cli.report import Report, table
+from refcft._base.text import table
+from refcft.cli.report import Report
 from refcft.flows import ETAS, exponents
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from refcft import files
-from refcft.cli.report import Report, table
+from refcft._base import files
+from refcft._base.inputs import rational, within
+from refcft._base.precision import FLOAT_DIGITS, mp
+from refcft._base.text import table
+from refcft.cli.report import Report
 from refcft.flows import ETAS, SCHEMES, Flow, coupling_dimension, deep_uv_vertices, flow
-from refcft.inputs import rational, within
-from refcft.precision import FLOAT_DIGITS, mp
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,8 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
-from refcft.cases import case
-from refcft.catalog import CATALOG
-from refcft.cli.report import Report, table
+from refcft._base.text import table
+from refcft.cli.report import Report
+from refcft.oracles.cases import case
+from refcft.oracles.catalog import CATALOG
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -4,8 +4,9 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from refcft import files
-from refcft.cli.report import Report, table
+from refcft._base import files
+from refcft._base.text import table
+from refcft.cli.report import Report
 from refcft.nnqft import Network, appendix, moments
 from refcft.nnqft.estimators import ESTIMATORS, UNTRUSTED
 from refcft.nnqft.experiments import SIGMA_B

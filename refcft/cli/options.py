@@ -1,20 +1,48 @@
-"""Options that several verbs share: a case, or a whole problem."""
+"""Options that several verbs share: a case, a whole problem, and the format of figures."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from refcft.cases import Case, case
+from refcft.formats.problem_file import operator_pair, pair, read_problem
+from refcft.oracles.cases import Case, case
 from refcft.problem import Problem
-from refcft.problem_file import pair, read_problem
+
+# These say what the problem is, so they cannot go with a case or a file.
+DEFINING = {
+    "delta": ("D", "the external dimension"),
+    "gap": ("G", "the leading power of G - L at small z; where the unlisted operators begin"),
+    "low": ("FORMULA", "the known terms L(z); by default 1"),
+    "prefactor": ("FORMULA", "by default z^gap * (1-z)^(-2*delta)"),
+    "kind": ("KIND", "four-point (the default), thermal, torus or annulus"),
+    "central_charge": ("C", "of a torus or an annulus, in place of --delta"),
+    "closed_gap": ("X", "of an annulus: the lowest bulk dimension above the vacuum"),
+}
+# These add to what is known of any problem.
+ADDING = {
+    "dim": ("D", "of spacetime: operators are then whole blocks, and may have spin"),
+    "scalar_gap": ("S", "off the line: the least dimension of the unlisted scalars"),
+    "twist": ("T", "off the line: the least twist of the unlisted operators with spin"),
+}
+LISTS = {
+    "anchor": ("Z=VALUE", "G(Z), such as 0.3=2.2024(3); a case takes Z alone too"),
+    "operator": ("X[,SPIN][=WEIGHT]", "an exchanged operator; with no weight, that is found"),
+}
+
+
+def add_figure_format(parser: ArgumentParser) -> None:
+    """--figure-format, for a verb that writes figures."""
+    parser.add_argument("--figure-format", choices=("png", "pdf"), default="png", help="(png)")
 
 
 def add_parameters(parser: ArgumentParser) -> None:
+    """--set, for a verb that takes a case."""
     parser.add_argument(
         "--set", action="extend", nargs="+", default=[], metavar="NAME=VALUE", help="of the case"
     )
 
 
 def read_case(name: str, args: Namespace) -> Case:
+    """The case of this name, at the parameters of --set."""
     parameters = dict(pair(text, "--set") for text in args.set)
     if len(parameters) < len(args.set):
         raise ValueError("--set gives one parameter twice; keep one value")
@@ -22,42 +50,49 @@ def read_case(name: str, args: Namespace) -> Case:
 
 
 def add_problem(parser: ArgumentParser) -> None:
+    """The three ways to give a problem: as a case, as a file, or by options."""
     parser.add_argument("case", nargs="?", metavar="CASE", help="from 'refcft list'")
     add_parameters(parser)
-    own = parser.add_argument_group("your own problem")
-    own.add_argument("--problem", metavar="FILE", help="a problem file")
-    own.add_argument("--delta", help="the external dimension")
-    own.add_argument("--gap", help="the leading power of G - L at small z")
-    own.add_argument("--low", metavar="FORMULA", help="the known terms L(z); by default 1")
-    own.add_argument("--prefactor", metavar="FORMULA", help="by default z^gap * (1-z)^(-2*delta)")
-    for name, form, meaning in [
-        ("--anchor", "Z=VALUE", "G(Z), such as 0.3=2.2024(3); a case takes Z alone too"),
-        ("--operator", "H=WEIGHT", "a known SL(2) block, for positivity"),
-    ]:
-        own.add_argument(name, action="extend", nargs="+", default=[], metavar=form, help=meaning)
+    group = parser.add_argument_group("your own problem")
+    group.add_argument("--problem", metavar="FILE", help="a problem file")
+    for name, (form, meaning) in (DEFINING | ADDING).items():
+        group.add_argument("--" + name.replace("_", "-"), metavar=form, help=meaning)
+    for name, (form, meaning) in LISTS.items():
+        group.add_argument(
+            "--" + name, action="extend", nargs="+", default=[], metavar=form, help=meaning
+        )
 
 
 def read_subject(args: Namespace) -> Case | Problem:
-    """The case or problem that the options name. --anchor replaces the anchors that it had."""
-    flags = {name: getattr(args, name) for name in ("delta", "gap", "low", "prefactor")}
-    given: dict[str, Any] = {name: text for name, text in flags.items() if text is not None}
-    if sum(map(bool, [args.case, args.problem, given])) != 1 or (args.set and not args.case):
+    """The case or the problem that the options name.
+
+    --anchor and --operator replace the lists that a case or a file had.
+    """
+    defining = _given(args, DEFINING)
+    ways = [way for way in (args.case, args.problem, defining) if way]
+    if len(ways) != 1 or (args.set and not args.case):
         raise ValueError("give one of: a case (with --set), --problem FILE, or --delta and --gap")
-    changes: dict[str, Any] = {}
+
+    changes = _given(args, ADDING)
     if args.operator:
-        changes["operators"] = [pair(text, "--operator") for text in args.operator]
-    if args.case:
-        chosen = read_case(args.case, args)
-        if not any("=" in text for text in args.anchor):
-            chosen = chosen.anchored_at(*args.anchor)
-            return chosen.problem.but(**changes) if changes else chosen
-        problem = chosen.problem
-    elif args.problem:
-        problem = read_problem(args.problem)
-    elif given.keys() >= {"delta", "gap"}:
-        problem = Problem(**given)
-    else:
-        raise ValueError("your own problem needs both --delta and --gap; add the missing one")
-    if args.anchor:
+        changes["operators"] = [operator_pair(text) for text in args.operator]
+    only_moves_anchors = args.case and not any("=" in text for text in args.anchor)
+    if args.anchor and not only_moves_anchors:
         changes["anchors"] = [pair(text, "--anchor") for text in args.anchor]
-    return problem.but(**changes)
+
+    if args.problem:
+        return read_problem(args.problem).but(**changes)
+    if not args.case:
+        if "gap" not in defining and not {"scalar_gap", "twist"} <= changes.keys():
+            raise ValueError("your own problem needs its gap; add --gap")
+        return Problem(**defining, **changes)
+    chosen = read_case(args.case, args)
+    if only_moves_anchors:
+        chosen = chosen.anchored_at(*args.anchor)
+    if changes:
+        return chosen.problem.but(**changes)
+    return chosen
+
+
+def _given(args: Namespace, options: dict[str, tuple[str, str]]) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in options if getattr(args, name) is not None}

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from refcft.bootstrap.loss import relative_error
-from refcft.bootstrap.recipe import Recipe
-from refcft.cases import Case
+from refcft._base.text import table
 from refcft.cli.options import add_problem, read_subject
-from refcft.cli.report import Report, table
-from refcft.reconstruction import METHODS, Reconstruction
+from refcft.cli.report import Report
+from refcft.oracles.cases import Case
+from refcft.result import METHODS, Reconstruction
 from refcft.solve import circles, plane, reconstruct
+from refcft.solvers.loss import relative_error
+from refcft.solvers.recipe import Recipe
 
 NO_RESULT: dict[str, Any] = {"z": None, "G": None, "spread": None, "converged": False, "runs": []}
 LINE_ONLY = ("unitary", "no_anchor", "shard", "merge", "weights")

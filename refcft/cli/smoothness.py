@@ -4,13 +4,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from refcft import deformations
-from refcft.cases import Case
-from refcft.catalog import CATALOG
+from refcft._base.files import write, write_csv
+from refcft._base.text import table
 from refcft.cli.options import add_parameters, read_case
-from refcft.cli.report import Report, table
-from refcft.diagnosis import diagnose, measures
-from refcft.files import write, write_csv
+from refcft.cli.report import Report
+from refcft.oracles.cases import Case
+from refcft.oracles.catalog import CATALOG
+from refcft.smoothness import deformations
+from refcft.smoothness.diagnosis import diagnose, measures
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ So below k the propagator is the constant exp(-z) / u2, with z = k^2 / u2, as wi
 regulator. What changes is its value, and that r runs with u2.
 """
 
+from refcft._base.precision import Context, Real
 from refcft.flows.wetterich import Couplings, ball, in_units_of_k, trace_at_origin
-from refcft.precision import Context, Real
 
 
 def feedback(m: Context, dim: Real, k: Real, u: Couplings) -> Real:

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from refcft._base.inputs import Number, integer, within
+from refcft._base.precision import Real, mp
 from refcft.flows.wetterich import anomalous_dimension, ball, beta_broken, check_modes
-from refcft.inputs import Number, whole, within
-from refcft.precision import Real, mp
 
 MAX_ORDER = 64
 SAFE_ORDER = 16  # from here on, the solution at one order is a good guess for the next
@@ -63,7 +63,7 @@ def exponents(dim: Number, order: int = 24, components: int = 1, eta: str = "non
     twice the largest distance to the values at `SWING` higher orders.
     """
     exact_dim = within(dim, "dim", 2, "3.999999999")
-    order = whole(order, "order", 2, MAX_ORDER)
+    order = integer(order, "order", 2, MAX_ORDER)
     model = _Model(float(exact_dim), check_modes(components, eta), eta)
     exact_model = model._replace(dim=mp(DIGITS).convert(exact_dim))
 

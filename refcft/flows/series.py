@@ -5,7 +5,7 @@ from itertools import zip_longest
 from math import factorial
 from operator import mul
 
-from refcft.precision import Real
+from refcft._base.precision import Real
 
 
 class Series:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from refcft._base.inputs import Number, integer, spell, within
 from refcft.flows.schemes import (
     BROKEN_COLUMNS,
     TOLERANCE,
@@ -18,7 +19,6 @@ from refcft.flows.schemes import (
 )
 from refcft.flows.untruncated import ROUNDING, untruncated
 from refcft.flows.wetterich import check_modes, coupling_dimension, couplings_of, slope_of
-from refcft.inputs import Number, spell, whole, within
 
 SCHEMES = {"symmetric": symmetric, "broken": broken, "deep-uv": deep_uv, "untruncated": untruncated}
 MAX_DIM = 100
@@ -65,7 +65,7 @@ def flow(
     The flow is solved twice, the second time less accurately. The errors are the differences.
     """
     start = _start(dim, couplings, scheme, order, components, eta, kappa)
-    scales = _scales(start, k_from, k_to, whole(points, "points", 2, MAX_POINTS))
+    scales = _scales(start, k_from, k_to, integer(points, "points", 2, MAX_POINTS))
     with np.errstate(all="ignore"):  # overflow at a singularity is reported in `stopped`
         k, rows, why = SCHEMES[scheme](start, scales, True)
         regular = k[:-1] if why else k
@@ -122,8 +122,8 @@ def _start(
     if scheme == "deep-uv" and n != 1:
         raise ValueError(f"the deep-uv scheme is for one component, not {n}; use another scheme")
 
-    given = whole(len(couplings) + (kappa is not None), "the number of couplings", 2, MAX_ORDER)
-    padding = 0 if order is None else whole(order, "order", given, MAX_ORDER) - given
+    given = integer(len(couplings) + (kappa is not None), "the number of couplings", 2, MAX_ORDER)
+    padding = 0 if order is None else integer(order, "order", given, MAX_ORDER) - given
     names = (f"u{2 * j + 2}" if kappa is None else f"l{j + 2}" for j in range(len(couplings)))
     u = [
         float(within(x, name, "-1e100", "1e100")) for x, name in zip(couplings, names, strict=True)

@@ -15,9 +15,9 @@ from functools import cache
 from math import factorial
 from operator import mul, truediv
 
+from refcft._base.inputs import integer
+from refcft._base.precision import Context, Real
 from refcft.flows.series import Series
-from refcft.inputs import whole
-from refcft.precision import Context, Real
 
 Couplings = Sequence[Real]
 ETAS = ("none", "radial", "goldstone")
@@ -26,7 +26,7 @@ MAX_COMPONENTS = 10**9
 
 def check_modes(components: int, eta: str = "none") -> int:
     """The number of field components, if it suits this form of eta."""
-    n = whole(components, "components", 0, MAX_COMPONENTS)
+    n = integer(components, "components", 0, MAX_COMPONENTS)
     if eta not in ETAS:
         raise ValueError(f"eta = {eta!r} is unknown; use one of {', '.join(ETAS)}")
     if eta == "radial" and n != 1:

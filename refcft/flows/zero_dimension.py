@@ -2,8 +2,8 @@
 
 from math import factorial
 
+from refcft._base.precision import Context, Real
 from refcft.flows.wetterich import Couplings
-from refcft.precision import Context, Real
 
 
 def zero_dimension_vertices(m: Context, u2: Real, u4: Real) -> Couplings:

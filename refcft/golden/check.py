@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from refcft.cases import Case
-from refcft.cases import case as named_case
-from refcft.files import read_json, read_text
+from refcft._base.files import read_json, read_text
+from refcft._base.inputs import Number, within
+from refcft.formats.table_file import read_table
 from refcft.golden import curves
 from refcft.golden.grade import Verdict, grade
 from refcft.golden.vector import vectors
-from refcft.inputs import Number, within
+from refcft.oracles.cases import Case
+from refcft.oracles.cases import case as named_case
 from refcft.problem import Problem
-from refcft.table_file import read_table
 
 RTOL = 1e-8  # room for float64 formulas that cancel
 

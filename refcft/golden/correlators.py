@@ -6,11 +6,11 @@ from fractions import Fraction
 from functools import partial
 
 from refcft import smoothness
-from refcft.cases import Case, block_3d, case, sl2_block
-from refcft.catalog import CATALOG
+from refcft._base.precision import Context, Real
 from refcft.golden.reference import Inputs
 from refcft.golden.vector import DIGITS, Vector, vector
-from refcft.precision import Context, Real
+from refcft.oracles.cases import Case, block_3d, case, sl2_block
+from refcft.oracles.catalog import CATALOG
 
 FOUR_TO_H = "a block normalised by 4^h"
 PRINTED_BUBBLE = "(6.7) as printed, with the Li3(1 - z) term inside the bracket"

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from refcft.bootstrap.loss import relative_error
-from refcft.bootstrap.nodes import Array, Nodes
-from refcft.bootstrap.recipe import LOSS_CUT
-from refcft.cases import Case, case
-from refcft.files import read_json
+from refcft._base.files import read_json
 from refcft.golden.grade import Check
+from refcft.oracles.cases import Case, case
 from refcft.problem import Problem
+from refcft.solvers.loss import relative_error
+from refcft.solvers.nodes import Array, Nodes
+from refcft.solvers.recipe import LOSS_CUT
 
 EXACT_ROWS = 1000  # longer tables are screened with an interpolant first
 COARSE = 1e-2  # a table that cannot be interpolated better than this cannot test crossing

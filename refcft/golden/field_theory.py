@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from refcft import flows, nnqft
+from refcft._base.precision import Context, Real
 from refcft.golden.reference import Inputs
 from refcft.golden.vector import DIGITS, Vector, vector
 from refcft.nnqft.origin import origin_couplings
-from refcft.precision import Context, Real
 
 VARIANCE = "sigma_b taken as a variance"
 FACTORIALS = "u4 and u6 without their 4! and 6!"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from refcft.files import plain
+from refcft._base.files import plain
 from refcft.golden.vector import Vector
 
 

@@ -1,13 +1,13 @@
 """Training once more, slowly: scalar loops in mpmath that read a vector's own inputs.
 
-This shares no code with refcft.bootstrap, so each tests the other. A `mistake` changes one line in
+This shares no code with refcft.solvers, so each tests the other. A `mistake` changes one line in
 a way that a port plausibly would; the checker knows such ports by their answers.
 """
 
 from itertools import pairwise
 from typing import Any
 
-from refcft.precision import Context, Real
+from refcft._base.precision import Context, Real
 
 Inputs = dict[str, Any]
 

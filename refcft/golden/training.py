@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from refcft.cases import case
+from refcft._base.precision import Context, Real, mp
+from refcft._base.streams import stream
 from refcft.golden import reference as ref
 from refcft.golden.reference import Inputs
 from refcft.golden.vector import WORKING_DIGITS, Vector, vector
-from refcft.precision import Context, Real, mp
+from refcft.oracles.cases import case
 from refcft.problem import Problem
-from refcft.streams import stream
 
 ROUNDING = 1e-13, "a few hundred roundings of float64"
 SUMS = 1e-11, "sums of terms of both signs may lose a few digits"

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from refcft.files import DATA, PathLike, plain, read_json, write
-from refcft.precision import Real, mp
+from refcft._base.files import DATA, PathLike, plain, read_json, write
+from refcft._base.precision import Real, mp
 
 FORMAT = 1
 GOLDEN = DATA / "golden"

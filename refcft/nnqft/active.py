@@ -14,7 +14,8 @@ from dataclasses import replace
 from fractions import Fraction
 from statistics import fmean
 
-from refcft.inputs import Number, whole, within
+from refcft._base.inputs import Number, integer, within
+from refcft._base.precision import mp
 from refcft.nnqft.couplings import Couplings
 from refcft.nnqft.exact import Exact
 from refcft.nnqft.networks import MAX_DIM, Network, Point, read_points
@@ -25,7 +26,6 @@ from refcft.nnqft.origin import (
     origin_couplings,
     to_float,
 )
-from refcft.precision import mp
 
 NEEDS = "the gauss net with sigma_b >= 0.01"
 
@@ -37,7 +37,7 @@ def has_power_law(network: Network) -> bool:
 
 def dimensionless_couplings(dim: Number, width: Number, sigma_b: Number) -> tuple[float, float]:
     """g4 and g6: the canonical couplings at the origin in units of Lambda. sigma_w drops out."""
-    m, d = mp(GUARD_DIGITS), whole(dim, "dim", 1, MAX_DIM)
+    m, d = mp(GUARD_DIGITS), integer(dim, "dim", 1, MAX_DIM)
     network = Network("gauss", width, 1, sigma_b)
     u4, u6 = origin_couplings(m, network, d)
     z0, scale = field_strength(m, network, d), m.sqrt(cutoff_squared(m, network, d))
@@ -52,7 +52,7 @@ def regulator_alpha(dim: Number, g4: Number) -> float:
     exp(-2 q^2) over |q| < 1, with measure d^dq / (2 pi)^d. There is a pole at g4 = 2 / I2.
     """
     m = mp(GUARD_DIGITS)
-    half = m.mpf(whole(dim, "dim", 1, MAX_DIM)) / 2
+    half = m.mpf(integer(dim, "dim", 1, MAX_DIM)) / 2
     loop = m.gammainc(half, 0, 2, regularized=True) / (8 * m.pi) ** half
     return float(1 / (1 - m.convert(within(g4, "g4", "-1e309", "1e309")) * loop / 2))
 

@@ -17,14 +17,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refcft.inputs import Number, within
+from refcft._base.inputs import Number, within
+from refcft._base.precision import Real
+from refcft._base.quadrature import panel_rule, refined
 from refcft.nnqft.exact import Exact
 from refcft.nnqft.networks import Network, Point, read_points
 from refcft.nnqft.origin import to_float
 from refcft.nnqft.sampling import Estimate
 from refcft.nnqft.wick import Block, multisets, splits
-from refcft.precision import Real
-from refcft.quadrature import panel_rule, refined
 
 TOLERANCE = 1e-9  # of J and T with a cutoff
 ARRAYS = SimpleNamespace(exp=np.exp, sqrt=np.sqrt, atan2=np.arctan2, pi=np.pi)

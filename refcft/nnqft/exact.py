@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from refcft.inputs import whole
+from refcft._base.inputs import integer
+from refcft._base.precision import FLOAT_DIGITS, MAX_DIGITS, Context, Real, mp, settled
+from refcft._base.quadrature import panel_rule, refined
 from refcft.nnqft import orthants, wick
 from refcft.nnqft.networks import MAX_ERF_VARIANCE, Network, Point, Points, read_points
 from refcft.nnqft.origin import GUARD_DIGITS, to_float
 from refcft.nnqft.wick import Block
-from refcft.precision import FLOAT_DIGITS, MAX_DIGITS, Context, Real, mp, settled
-from refcft.quadrature import panel_rule, refined
 
 ORDERS = (2, 4, 6)
 ACCURACY = 1e-10  # of M by quadrature, in units of |M| + Exact.scale
@@ -134,7 +134,7 @@ def _evaluate(
                 "for two points; leave it out"
             )
         return to_float(formula(Exact(network, points), block), "the correlator")
-    wanted = FLOAT_DIGITS if digits is None else whole(digits, "digits", 1, MAX_DIGITS)
+    wanted = FLOAT_DIGITS if digits is None else integer(digits, "digits", 1, MAX_DIGITS)
     value = mp(wanted).zero
     with suppress(ArithmeticError):  # terms that cancel to over a thousand digits: a true zero
         value = settled(lambda m: formula(Exact(network, points, m), block), wanted)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from refcft.inputs import Number
+from refcft._base.inputs import Number
 from refcft.nnqft import wick
 from refcft.nnqft.active import (
     NEEDS,

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from refcft.inputs import Number, whole, within
+from refcft._base.inputs import Number, integer, within
+from refcft._base.precision import Context, Real
 from refcft.nnqft.wick import count_pairings
-from refcft.precision import Context, Real
 
 NETS = ("gauss", "erf", "relu")
 MAX_WIDTH = 10**12
@@ -40,7 +40,7 @@ class Network:
     def __post_init__(self) -> None:
         if self.net not in NETS:
             raise ValueError(f"net = {self.net!r:.60} is unknown; use one of {', '.join(NETS)}")
-        object.__setattr__(self, "width", whole(self.width, "width", 1, MAX_WIDTH))
+        object.__setattr__(self, "width", integer(self.width, "width", 1, MAX_WIDTH))
         object.__setattr__(self, "sigma_w", within(self.sigma_w, "sigma_w", "1e-6", "1e6"))
         object.__setattr__(self, "sigma_b", within(self.sigma_b, "sigma_b", 0, "1e6"))
 
@@ -112,5 +112,5 @@ def read_points(at: Iterable[Point], counts: Sequence[int] = range(2, MAX_POINTS
     dims = sorted({len(row) for row in rows})
     if len(dims) > 1:
         raise ValueError(f"the points have {dims} coordinates; give each the same number")
-    whole(dims[0], "the dimension", 1, MAX_DIM)
+    integer(dims[0], "the dimension", 1, MAX_DIM)
     return [tuple(within(x, "a coordinate", "-1e6", "1e6") for x in row) for row in rows]

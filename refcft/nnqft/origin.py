@@ -2,9 +2,9 @@
 
 import math
 
-from refcft.inputs import Number, whole
+from refcft._base.inputs import Number, integer
+from refcft._base.precision import Context, Real, mp
 from refcft.nnqft.networks import MAX_DIM, Network
-from refcft.precision import Context, Real, mp
 
 GUARD_DIGITS = 50  # for formulas evaluated once and rounded to float64
 
@@ -47,7 +47,7 @@ def canonical_couplings(
     dim: Number, width: Number, sigma_w: Number, sigma_b: Number
 ) -> tuple[float, float, float]:
     """u2 = Lambda^2, u4 / Z0^2 and u6 / Z0^3: where the passive flow of a Gauss-net starts."""
-    m, d = mp(GUARD_DIGITS), whole(dim, "dim", 1, MAX_DIM)
+    m, d = mp(GUARD_DIGITS), integer(dim, "dim", 1, MAX_DIM)
     network = Network("gauss", width, sigma_w, sigma_b)
     u4, u6 = origin_couplings(m, network, d)
     z0 = field_strength(m, network, d)

@@ -8,8 +8,8 @@ from functools import cache
 
 import numpy as np
 
+from refcft._base.quadrature import panel_rule, refined
 from refcft.nnqft.wick import Block, splits
-from refcft.quadrature import panel_rule, refined
 
 TOLERANCE = 1e-11
 BLUR = 1e-8  # a variance: rounding costs 1e-16 / sqrt(BLUR), and extrapolation leaves BLUR^(3/2)

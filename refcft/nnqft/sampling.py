@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refcft.inputs import Number, whole
+from refcft._base.inputs import Number, integer
+from refcft._base.parallel import Progress, count_jobs, in_order
+from refcft._base.streams import MAX_SEED, stream
 from refcft.nnqft.networks import MAX_ERF_VARIANCE, Network, Points
 from refcft.nnqft.wick import Block, Polynomial
-from refcft.parallel import Progress, count_jobs, in_order
-from refcft.streams import MAX_SEED, stream
 
 NEURONS, BAGS, NETWORKS = 2**21, 30, 1000
 MAX_NEURONS = 10**13  # in one run of either sampler: days on one core
@@ -152,10 +152,10 @@ class Sampler:
         executor: Executor | None = None,
         progress: bool = False,
     ) -> None:
-        self.seed = whole(seed, "seed", 0, MAX_SEED)
-        self.neurons = whole(neurons, "neurons", 1000, MAX_NEURONS)
-        self.bags = whole(bags, "bags", 2, MAX_NEURONS)
-        self.networks = whole(networks, "networks", 1, MAX_NEURONS)  # in each bag
+        self.seed = integer(seed, "seed", 0, MAX_SEED)
+        self.neurons = integer(neurons, "neurons", 1000, MAX_NEURONS)
+        self.bags = integer(bags, "bags", 2, MAX_NEURONS)
+        self.networks = integer(networks, "networks", 1, MAX_NEURONS)  # in each bag
         self.jobs = None if jobs is None else count_jobs(jobs)
         self.executor, self.progress, self.runs = executor, progress, 0
 
@@ -193,8 +193,8 @@ class Sampler:
 
     def count_plain(self, width: int) -> int:
         """The neurons that `plain` draws at this width, which must be within its limits."""
-        whole(width, "the width of a sampled network", 1, MAX_SAMPLED_WIDTH)
-        return whole(self.bags * self.networks * width, "bags * networks * width", 1, MAX_NEURONS)
+        integer(width, "the width of a sampled network", 1, MAX_SAMPLED_WIDTH)
+        return integer(self.bags * self.networks * width, "bags * networks * width", 1, MAX_NEURONS)
 
     def _run(
         self, draw: Callable, arguments: Callable[[int], tuple], count: int, work: int, label: str

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from refcft.precision import Context, Real
+from refcft._base.precision import Context, Real
 
 
 def sl2_block(m: Context, z: Real, h: Real) -> Real:

@@ -1,6 +1,6 @@
 """Generalised free fields, (5.2) and (12.5): the three Wick contractions."""
 
-from refcft.precision import Context, Real
+from refcft._base.precision import Context, Real
 
 
 def boson(m: Context, z: Real, delta: Real) -> Real:

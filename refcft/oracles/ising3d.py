@@ -7,10 +7,10 @@ import csv
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from refcft.files import DATA, read_text
+from refcft._base.files import DATA, read_text
+from refcft._base.precision import Context, Real
 from refcft.oracles.blocks import block_3d, sl2_block
 from refcft.oracles.thermal import images
-from refcft.precision import Context, Real
 
 DELTA = {"s": "0.518148806", "e": "1.41262528"}  # (8.7)
 COMPLETE_BELOW = 7  # we assume that the table lists every operator below this dimension

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from refcft.precision import Context, Real
+from refcft._base.precision import Context, Real
 
 
 def _gam(m: Context, x: Real) -> Real:

@@ -3,7 +3,7 @@
 Throughout, y = 1 - z, a = log z and b = log y.
 """
 
-from refcft.precision import Context, Real
+from refcft._base.precision import Context, Real
 
 
 def contact(m: Context, z: Real) -> Real:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from itertools import count
 
-from refcft.precision import Context, Real
+from refcft._base.precision import Context, Real
 
 NEAR = 8  # images on each side that are summed one by one
 

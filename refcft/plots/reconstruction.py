@@ -1,14 +1,19 @@
 """Figures of a reconstruction."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from refcft.bootstrap.loss import relative_error
-from refcft.bootstrap.tables import plot_points
 from refcft.plots import panels
-from refcft.reconstruction import Reconstruction
+from refcft.solvers.loss import relative_error
+from refcft.solvers.tables import plot_points
+
+if TYPE_CHECKING:
+    from refcft.result import Reconstruction
 
 
 def three_panels(result: Reconstruction) -> Figure:

@@ -10,9 +10,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from refcft.inputs import Measured, Number, spell, whole, within
+from refcft._base.inputs import Measured, Number, integer, spell, within
+from refcft._base.precision import Context, Real, mp
 from refcft.oracles.blocks import sl2_block
-from refcft.precision import Context, Real, mp
 from refcft.problem import Problem
 
 HALF = Fraction(1, 2)
@@ -31,6 +31,12 @@ def require_positivity(problem: Problem, at: Iterable[Number] = (HALF,)) -> None
         raise ValueError("positivity needs a Problem; for a case, give case(...).problem")
     if problem.no_positivity:
         raise ValueError(f"positivity does not apply: {problem.no_positivity}")
+    if problem.kind == "thermal":
+        raise ValueError(
+            "positivity does not apply: thermal one-point coefficients can have either sign"
+        )
+    if problem.dim is not None or any(each.weight is None for each in problem.operators):
+        raise ValueError("positivity takes SL(2) blocks of known weight")
     if not problem.is_identical:
         raise ValueError(
             "positivity needs four identical operators on the line, with crossing "
@@ -43,7 +49,7 @@ def require_positivity(problem: Problem, at: Iterable[Number] = (HALF,)) -> None
     points(at)
     for anchor in problem.anchors:
         within(anchor.at, "for positivity, anchor", *EDGES)
-    for dimension, weight in problem.operators:
+    for dimension, weight, _ in problem.operators:
         for end in span(dimension):
             within(end, f"operator dimension {dimension}: its end", MIN_DIMENSION, MAX_DIMENSION)
         within(span(weight)[1], "for positivity, operator weight", 0, "1e150")
@@ -69,7 +75,8 @@ def _low_is_listed(problem: Problem) -> bool:
 
     def remainder(z: Real) -> Real:
         blocks = (
-            m.convert(a.value) * sl2_block(m, z, m.convert(h.value)) for h, a in problem.operators
+            m.convert(a.value) * sl2_block(m, z, m.convert(h.value))
+            for h, a, _ in problem.operators
         )
         return abs(problem.value(m, problem.low, z) - 1 - sum(blocks)) / z ** m.convert(problem.gap)
 
@@ -79,7 +86,7 @@ def _low_is_listed(problem: Problem) -> bool:
 def points(at: Iterable[Number]) -> tuple[Fraction, ...]:
     """The points at which a window is wanted, exactly."""
     listed = [at] if isinstance(at, Number) else list(at)
-    whole(len(listed), "for positivity, the number of points", 1, MAX_POINTS)
+    integer(len(listed), "for positivity, the number of points", 1, MAX_POINTS)
     return tuple(within(z, "for positivity, z", *EDGES) for z in listed)
 
 

@@ -11,7 +11,7 @@ from math import comb
 
 import numpy as np
 
-from refcft.precision import Context, Real, mp
+from refcft._base.precision import Context, Real, mp
 
 MAX_HALVINGS = 400
 

@@ -17,8 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from refcft._base.precision import Context, Real, mp
 from refcft.positivity import bernstein
-from refcft.precision import Context, Real, mp
 
 OUTERMOST = Fraction(3, 4)  # no block is taken at a larger z; here rho = 1/3
 GUARD = 6  # digits beyond those claimed, which absorb all rounding

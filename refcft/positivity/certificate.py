@@ -18,7 +18,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from refcft.inputs import whole
+from refcft._base.inputs import integer
+from refcft._base.precision import Context, Real, intervals, mp
 from refcft.positivity import bernstein
 from refcft.positivity.assumptions import (
     HALF,
@@ -30,7 +31,6 @@ from refcft.positivity.assumptions import (
     span,
 )
 from refcft.positivity.blocks import GUARD, OUTERMOST, STRIDE, Piece, pieces, polynomial, rho
-from refcft.precision import Context, Real, intervals, mp
 from refcft.problem import Problem
 
 LOWER, UPPER = 1, -1
@@ -55,8 +55,8 @@ class Certificate:
             raise ValueError("a certificate needs z in (0, 1/2] and a sign of 1 or -1")
         if not all(1 - OUTERMOST <= z < HALF for z, _ in self.crossing):
             raise ValueError(f"a certificate's crossing points lie in [{1 - OUTERMOST}, 1/2)")
-        whole(len(self.crossing), "the number of crossing points", 0, MAX_CONSTRAINTS)
-        whole(self.digits, "a certificate's digits", 10, MAX_DIGITS)
+        integer(len(self.crossing), "the number of crossing points", 0, MAX_CONSTRAINTS)
+        integer(self.digits, "a certificate's digits", 10, MAX_DIGITS)
 
 
 class Unproven(ArithmeticError):
@@ -81,7 +81,7 @@ def verify(problem: Problem, certificate: Certificate) -> float:
             raise ArithmeticError("a certificate fails: its functional is not positive at large h")
         _prove(m, omega, None, Piece(start, STRIDE * start), digits)
         start *= STRIDE
-    for index, (dimension, _) in enumerate(problem.operators):
+    for index, (dimension, _, _) in enumerate(problem.operators):
         for piece in pieces(*span(dimension)):
             y = m.convert(certificate.operators[index])
             _prove(m, {**omega, None: -y}, index, piece, digits)
@@ -137,7 +137,7 @@ def _value(iv: Context, problem: Problem, certificate: Certificate) -> Real:
         return exact(iv, min(y * end for end in ends))
 
     total = sum(functional(iv, problem, certificate).values(), iv.zero)
-    for y, (_, weight) in zip(certificate.operators, problem.operators, strict=True):
+    for y, (_, weight, _) in zip(certificate.operators, problem.operators, strict=True):
         total += least(y, loose_span(weight))
     for y, (z, G) in zip(certificate.anchors, problem.anchors, strict=True):
         total += least(y, loose_span(G)) * ratio(iv, problem, fold(z), z)

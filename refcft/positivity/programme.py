@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from refcft._base.precision import Real, mp
 from refcft.positivity.assumptions import HALF, fold, loose_span, ratio, span
 from refcft.positivity.blocks import GUARD, OUTERMOST, STRIDE, Piece, pieces, rho
 from refcft.positivity.certificate import Certificate, Terms, Unproven, verify
 from refcft.positivity.sector import Block, Sector
 from refcft.positivity.simplex import Column, Cost, Unbounded, Vertex
-from refcft.precision import Real, mp
 from refcft.problem import Problem
 
 MAX_ROUNDS = 5000  # a hundred are usual
@@ -85,7 +85,7 @@ class Programme:
         for z, G in problem.anchors:
             for relation, end in zip("><", map(m.convert, loose_span(G)), strict=True):
                 yield Row({fold(z): 1}, relation, end * ratio(m, problem, fold(z), z) - 1)
-        for index, (_, weight) in enumerate(problem.operators):
+        for index, (_, weight, _) in enumerate(problem.operators):
             for relation, end in zip("><", map(m.convert, loose_span(weight)), strict=True):
                 yield Row({None: 1}, relation, end, index)
 
@@ -109,7 +109,7 @@ class Programme:
         spans = {
             None: (gap, gap * STRIDE ** max(math.ceil(math.log(float(tail) / gap, STRIDE)), 1))
         }
-        spans |= {index: span(h) for index, (h, _) in enumerate(self.problem.operators)}
+        spans |= {index: span(h) for index, (h, _, _) in enumerate(self.problem.operators)}
         sectors = {}
         for index, ends in spans.items():
             own = [row.terms if row.operator in (None, index) else {} for row in rows]

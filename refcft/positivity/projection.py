@@ -11,7 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from refcft.inputs import Measured, Number
+from refcft._base.inputs import Measured, Number
 from refcft.positivity.assumptions import HALF
 from refcft.positivity.programme import Programme, Spectrum
 from refcft.positivity.simplex import Unbounded

@@ -3,8 +3,8 @@
 from fractions import Fraction
 from typing import Any
 
-from refcft.files import PathLike, read_json, write_json
-from refcft.inputs import rational, whole
+from refcft._base.files import PathLike, read_json, write_json
+from refcft._base.inputs import integer, rational
 from refcft.positivity.assumptions import MAX_POINTS, points, require_positivity
 from refcft.positivity.certificate import Certificate
 from refcft.positivity.window import Window, proven
@@ -27,7 +27,7 @@ def verify_file(path: PathLike) -> Window:
     try:
         problem, at = Problem(**content["problem"]), points(_listed(content["z"]))
         require_positivity(problem)
-        whole(len(content["certificates"]), "the number of certificates", 0, 2 * MAX_POINTS)
+        integer(len(content["certificates"]), "the number of certificates", 0, 2 * MAX_POINTS)
         certificates = [_certificate(problem, **entry) for entry in content["certificates"]]
         lower, upper = (
             [float("inf" if x is None else x) for x in _listed(content[side], len(at))]
@@ -55,11 +55,11 @@ def _certificate(
 
     return Certificate(
         rational(z, "z"),
-        whole(sign, "sign", -1, 1),
+        integer(sign, "sign", -1, 1),
         tuple((z, y) for z, y in (numbers(pair, 2) for pair in crossing)),
         numbers(anchors, len(problem.anchors)),
         numbers(operators, len(problem.operators)),
-        whole(digits, "digits", 0, 10**9),
+        integer(digits, "digits", 0, 10**9),
     )
 
 

@@ -7,11 +7,11 @@ from decimal import Decimal
 
 import numpy as np
 
+from refcft._base.precision import FLOAT_DIGITS, mp
 from refcft.positivity import bernstein
 from refcft.positivity.blocks import GUARD, Piece, polynomial
 from refcft.positivity.certificate import Terms
 from refcft.positivity.simplex import Column
-from refcft.precision import FLOAT_DIGITS, mp
 
 
 @dataclass(eq=False)

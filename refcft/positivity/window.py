@@ -7,7 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from refcft.inputs import Number, spell, whole
+from refcft._base.inputs import Number, integer, spell
+from refcft._base.precision import FLOAT_DIGITS, intervals
 from refcft.positivity.assumptions import fold, points, ratio, require_positivity, span
 from refcft.positivity.certificate import (
     LOWER,
@@ -18,7 +19,6 @@ from refcft.positivity.certificate import (
     verify,
 )
 from refcft.positivity.programme import Programme
-from refcft.precision import FLOAT_DIGITS, intervals
 from refcft.problem import Problem
 
 CONSTRAINTS = 16
@@ -70,9 +70,9 @@ def bound(problem: Problem, at: Iterable[Number], constraints: int = CONSTRAINTS
 
 def solve(problem: Problem, at: Iterable[Number], constraints: int) -> tuple[Window, Programme]:
     require_positivity(problem)
-    at, constraints = points(at), whole(constraints, "constraints", 1, MAX_CONSTRAINTS)
+    at, constraints = points(at), integer(constraints, "constraints", 1, MAX_CONSTRAINTS)
     # Mazac and Paulos, arXiv:1803.10233. A few crossing points see this limit only roughly.
-    lowest = min([problem.gap, *(span(h)[0] for h, _ in problem.operators)])
+    lowest = min([problem.gap, *(span(h)[0] for h, _, _ in problem.operators)])
     if lowest > (largest := 2 * problem.delta + 1) + GAP_ROUNDING:
         raise ArithmeticError(
             f"no unitary correlator has nothing below dimension {spell(lowest)}: "

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from refcft.inputs import Number, whole, within
-from refcft.quadrature import panel_rule
+from refcft._base.inputs import Number, integer, within
+from refcft._base.quadrature import panel_rule
 from refcft.smoothness.profile import (
     PANELS,
     WIDTH,
@@ -22,7 +22,7 @@ def chebyshev(H: Function | Profile, n_max: int = 1000) -> tuple[Array, Array]:
     With x = sin^2(phi/2), a_n = (-1)^n (2/pi) times the integral of f cos(n phi) over (0, pi), and
     a_0 is half of that. Integrating, and not sampling, leaves no aliasing.
     """
-    profile, n = Profile.of(H), np.arange(whole(n_max, "n_max", 0, 5000) + 1)
+    profile, n = Profile.of(H), np.arange(integer(n_max, "n_max", 0, 5000) + 1)
     panel_edges = 2 * np.arcsin(np.exp(-WIDTH * np.arange(PANELS + 1) / 2))[::-1]
     even_edges = np.linspace(0, np.pi, len(n) // 4 + 8)[1:-1]  # two periods of the last cosine
     phi, weights = panel_rule(np.union1d(panel_edges, even_edges), 18)

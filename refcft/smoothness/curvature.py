@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from refcft.inputs import Number, within
-from refcft.quadrature import panel_rule
+from refcft._base.inputs import Number, within
+from refcft._base.quadrature import panel_rule
 from refcft.smoothness.profile import (
     PANELS,
     WIDTH,

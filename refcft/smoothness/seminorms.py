@@ -10,8 +10,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import expit, log_expit, roots_jacobi
 
-from refcft.inputs import Number, within
-from refcft.quadrature import panel_rule
+from refcft._base.inputs import Number, within
+from refcft._base.quadrature import panel_rule
 from refcft.smoothness.profile import (
     PANELS,
     WIDTH,

@@ -8,12 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.integrate import quad
 
-from refcft import files, flows
+from refcft import flows
+from refcft._base import files
+from refcft._base.precision import mp
 from refcft.flows.deep_uv import feedback
 from refcft.flows.series import Series
-from refcft.precision import mp
 
-REFERENCE = files.read_json(files.DATA / "published" / "nnqft_flows.json")
+REFERENCE = files.read_json(files.DATA / "reference" / "nnqft_flows.json")
 m = mp(40)
 EXACT = 1e-33  # 40 digits, less 7 for the size of the terms that cancel
 

@@ -6,12 +6,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from refcft import files
+from refcft._base import files
+from refcft._base.precision import mp
 from refcft.flows import ball, beta_broken, exponents
 from refcft.flows.fixed_point import _Model, _raised
-from refcft.precision import mp
 
-REFERENCE = files.read_json(files.DATA / "published" / "nnqft_flows.json")
+REFERENCE = files.read_json(files.DATA / "reference" / "nnqft_flows.json")
 
 
 @pytest.mark.parametrize("row", REFERENCE["fixed_points"])

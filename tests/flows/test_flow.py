@@ -8,11 +8,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.integrate import quad, solve_ivp
 
-from refcft import files, flows
+from refcft import flows
+from refcft._base import files
+from refcft._base.precision import mp
 from refcft.flows import flow
-from refcft.precision import mp
 
-REFERENCE = files.read_json(files.DATA / "published" / "nnqft_flows.json")
+REFERENCE = files.read_json(files.DATA / "reference" / "nnqft_flows.json")
 ACCURACY = 1e-8  # as stated in docs/flows.md
 TRUNCATED = st.sampled_from(["symmetric", "broken", "deep-uv"])
 DIMS = st.floats(0, 5)

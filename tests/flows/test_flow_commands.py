@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from refcft._base.precision import mp
 from refcft.flows import deep_uv_vertices, exponents, flow
 from refcft.nnqft import canonical_couplings
-from refcft.precision import mp
 
 FIG_7 = "flow --dim 1 --u2 1 --u4 -1/2 --u6 0.01 --k-from 0 --k-to 100"
 DOWN = "flow --dim 3 --k-from 2 --k-to 0"

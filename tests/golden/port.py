@@ -6,10 +6,10 @@ from autograd import grad
 
 import refcft
 from refcft import flows, smoothness
-from refcft.bootstrap import adam
-from refcft.bootstrap.fused import Stack, losses
-from refcft.bootstrap.mlp import ACTIVATIONS, MLP
-from refcft.bootstrap.tables import Ansatz, Tables, ansatz, tabulate
+from refcft.solvers.mlp import ACTIVATIONS, MLP
+from refcft.solvers.network import adam
+from refcft.solvers.network.fused import Stack, losses
+from refcft.solvers.tables import Ansatz, Tables, ansatz, tabulate
 
 
 def stack(v):
@@ -48,7 +48,7 @@ def forward(v):
 
 
 def prefactor(v):
-    problem = refcft.Problem(v["delta"], v["gap"])
+    problem = refcft.Problem(v["delta"], v["gap"], prefactor=refcft.problem.PREFACTOR)
     weight = tabulate(problem, refcft.Recipe(z_min=v["z"], z_max=0.999)).weight[0]
     return [ansatz(problem, np.array([v["z"]])).prefactor[0, 0], weight]
 

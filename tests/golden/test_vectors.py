@@ -10,9 +10,10 @@ import scipy.special
 
 import refcft
 from refcft import check, nnqft
-from refcft.bootstrap import adam, mlp
 from refcft.golden import correlators, field_theory, reference
 from refcft.golden.vector import GOLDEN
+from refcft.solvers import mlp
+from refcft.solvers.network import adam
 from tests.golden import port
 
 VECTORS = refcft.vectors()

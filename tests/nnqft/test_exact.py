@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import erf
 
+from refcft._base.precision import mp
+from refcft._base.quadrature import refined
 from refcft.nnqft import Network, connected, correlator, free_correlator, orthants
 from refcft.nnqft.exact import ACCURACY, Exact
 from refcft.nnqft.networks import NETS, read_points
-from refcft.precision import mp
-from refcft.quadrature import refined
 
 numbers = st.fractions(-1, 1, max_denominator=20)
 networks = st.builds(

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import brentq
 
 from refcft import nnqft
-from refcft.files import DATA, read_json
+from refcft._base.files import DATA, read_json
 from refcft.nnqft import Network, wick
 from refcft.nnqft.couplings import Couplings
 from refcft.nnqft.estimators import plain_deviation, plain_polynomial
@@ -13,7 +13,7 @@ from refcft.nnqft.exact import Exact
 from refcft.nnqft.experiments import POINTS
 from refcft.nnqft.networks import read_points
 
-VALUES = read_json(DATA / "published" / "nnqft_moments.json")
+VALUES = read_json(DATA / "reference" / "nnqft_moments.json")
 PAPER = POINTS["gauss"]
 
 

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refcft import CATALOG, Recipe, case, deformations
-from refcft.bootstrap.loss import loss
-from refcft.bootstrap.tables import tabulate
-from refcft.precision import mp
+from refcft import CATALOG, Recipe, case
+from refcft._base.precision import mp
+from refcft.smoothness import deformations
+from refcft.solvers.loss import loss
+from refcft.solvers.tables import tabulate
 from validation.claims.oracle import REFERENCE, crossing_residual, errata, reference_distance
 
 m = mp(80)

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from refcft._base.precision import mp
 from refcft.oracles import free, ising3d, minimal, perturbative, thermal
 from refcft.oracles.blocks import block_3d, sl2_block
-from refcft.precision import mp
 
 m = mp(40)
 few = settings(max_examples=5)

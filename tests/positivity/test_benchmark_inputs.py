@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pytest
 
+from refcft._base.precision import mp
 from refcft.oracles.blocks import block_3d, sl2_block
-from refcft.precision import mp
 from validation.claims.positivity import descendants
 from validation.unitary import CORRELATORS
 

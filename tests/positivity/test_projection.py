@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from refcft._base.precision import mp
 from refcft.oracles.blocks import sl2_block
 from refcft.plots.positivity import figure
 from refcft.positivity import refine
 from refcft.positivity.projection import NORM_POINTS, blocks
-from refcft.precision import mp
 from refcft.problem import Problem
 
 Z = np.array(NORM_POINTS, dtype=float)

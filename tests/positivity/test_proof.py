@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refcft._base.precision import intervals, mp
 from refcft.oracles.blocks import sl2_block
 from refcft.positivity import Certificate, bernstein, bound, verify
 from refcft.positivity.blocks import GUARD, Piece, polynomial
 from refcft.positivity.certificate import LOWER, UPPER, outward
-from refcft.precision import intervals, mp
 from refcft.problem import Problem
 
 ISING = Problem("1/8", 1, {"0.3": "1.093265114"})

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from refcft._base.precision import mp
 from refcft.oracles.free import boson, fermion
 from refcft.positivity import bound, require_positivity
-from refcft.precision import mp
 from refcft.problem import Problem
 
 m = mp(30)

@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-from refcft.cli.report import table
+from refcft._base.text import table
 
 GROUPS = "training problem_types oracle commands positivity moments flows"
 

@@ -10,9 +10,9 @@ from functools import partial
 import numpy as np
 from scipy.special import erf
 
+from refcft._base.parallel import keep_memory
 from refcft.nnqft import Network, moments
 from refcft.nnqft.experiments import POINTS, SIGMA_B
-from refcft.parallel import keep_memory
 from validation.bench import cpu_seconds
 
 NEURONS = 10**7  # in each timing of whole networks

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from refcft.cases import Case, case
-from refcft.catalog import CATALOG
+from refcft.oracles.cases import Case, case
+from refcft.oracles.catalog import CATALOG
 from validation.bench import cpu_seconds
 
 SINGLE = ("1e-12", "0.37", "0.5", "0.83", "0.999999999999")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from refcft.cases import case
+from refcft.oracles.cases import case
 from refcft.positivity import bernstein, blocks, bound, refine, verify
 from validation.bench import cpu_seconds
 from validation.claims.positivity import AT, ising_problem

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from refcft.bootstrap.ensemble import new_run
-from refcft.bootstrap.recipe import Recipe
-from refcft.bootstrap.tables import tabulate
-from refcft.bootstrap.train import LEG, advance
-from refcft.cases import case
+from refcft.oracles.cases import case
+from refcft.solvers.network.ensemble import new_run
+from refcft.solvers.network.train import LEG, advance
+from refcft.solvers.recipe import Recipe
+from refcft.solvers.tables import tabulate
 from validation.bench import cpu_seconds
 
 

@@ -8,8 +8,8 @@ import time
 from importlib.util import find_spec
 from typing import Any
 
-from refcft.cases import case
-from refcft.parallel import keep_memory
+from refcft._base.parallel import keep_memory
+from refcft.oracles.cases import case
 from refcft.solve import reconstruct
 from validation.bench import cpu_seconds
 

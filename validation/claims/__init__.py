@@ -2,25 +2,51 @@
 
 import importlib
 import traceback
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 REPRODUCED, NOT_REPRODUCED, NOT_CHECKABLE = "reproduced", "not reproduced", "not checkable"
+MISPRINT, NUMBER, CONCLUSION = "misprint", "number", "conclusion"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """One row, which is also the record: a claim is expected to hold unless it has a finding."""
+    """One row, which is also the record: a claim is expected to hold unless it has a finding.
 
-    section: str  # 'I 5.1' for arXiv:2604.18686, 'II App. A' for arXiv:2108.01403, or 'ours'
+    section: 'I 5.1' for arXiv:2604.18686, 'II App. A' for arXiv:2108.01403, or 'ours'.
+    statement: the claim, in words that `holds` really tests.
+    paper: the value as printed, or as the outside reference gives it.
+    ours: the value as measured now, with any reduction in size.
+    tolerance: how close the two must be, and why.
+    holds: computed, never typed in. None if there is nothing to compare with.
+    finding: why the claim is known not to hold.
+    confirmed: whether the evidence for that finding was measured again just now.
+    fault: what a finding says is wrong: a MISPRINT, a NUMBER or a CONCLUSION.
+    stored: whether the row reads a stored result, and so runs none of today's code.
+    hindsight: whether the tolerance was set after seeing the result.
+    headline: if the row belongs in the summary, its line there, in at most 70 characters.
+    code: the file that computes our value, from the top of the repository.
+    test: the name of a test of that code.
+    figure: a PNG, which needs a `title` and a `caption`.
+    """
+
+    section: str
     statement: str
-    paper: str  # the value as printed, or as the outside reference gives it
-    ours: str  # as measured now, with any reduction in size
-    tolerance: str  # and its reason
-    holds: bool | None  # computed, never typed in; None if there is nothing to compare with
-    finding: str = ""  # why the claim is known not to hold
-    confirmed: bool = False  # whether the evidence for that finding was measured again just now
-    stored: bool = False  # read from the summary of `make reproduce`
-    figure: bytes | None = None  # PNG
+    paper: str
+    ours: str
+    tolerance: str
+    holds: bool | None
+    finding: str = ""
+    confirmed: bool = False
+    _: KW_ONLY
+    fault: str = ""
+    stored: bool = False
+    hindsight: bool = False
+    headline: str = ""
+    code: str = ""
+    test: str = ""
+    figure: bytes | None = None
+    title: str = ""
+    caption: str = ""
 
     @property
     def verdict(self) -> str:

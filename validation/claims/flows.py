@@ -6,7 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from refcft import files
+from refcft._base import files
+from refcft._base.precision import mp
 from refcft.flows import (
     beta_symmetric,
     coupling_dimension,
@@ -16,10 +17,9 @@ from refcft.flows import (
 )
 from refcft.plots import png
 from refcft.plots.flows import flow_figure, portraits
-from refcft.precision import mp
 from validation.claims import Claim
 
-REFERENCE = files.read_json(files.DATA / "published" / "nnqft_flows.json")
+REFERENCE = files.read_json(files.DATA / "reference" / "nnqft_flows.json")
 FIG_7 = (1, "-0.5", "0.01")
 
 

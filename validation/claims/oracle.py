@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
-from refcft.cases import Case, case
-from refcft.catalog import CATALOG
-from refcft.files import DATA, read_json
+from refcft._base.files import DATA, read_json
+from refcft._base.precision import Real, mp
 from refcft.golden.build import build
 from refcft.golden.correlators import bubble_misprint
 from refcft.golden.grade import grade
 from refcft.golden.vector import vectors
 from refcft.oracles import free, ising3d, minimal, perturbative, thermal
-from refcft.precision import Real, mp
+from refcft.oracles.cases import Case, case
+from refcft.oracles.catalog import CATALOG
 from validation.claims import Claim
 
-REFERENCE = read_json(DATA / "published" / "cft_values.json")
+REFERENCE = read_json(DATA / "reference" / "cft_values.json")
 m = mp(60)
 
 

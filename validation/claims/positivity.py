@@ -5,15 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
-from refcft.cases import case
-from refcft.files import read_json
-from refcft.inputs import Measured, rational
+from refcft._base.files import read_json
+from refcft._base.inputs import Measured, rational
+from refcft._base.precision import mp
 from refcft.oracles import ising3d
 from refcft.oracles.blocks import block_3d, sl2_block
+from refcft.oracles.cases import case
 from refcft.plots import png
 from refcft.plots.positivity import figure
 from refcft.positivity import Window, bound
-from refcft.precision import mp
 from refcft.problem import Problem
 from validation import unitary
 from validation.claims import Claim

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from refcft.cases import case
-from refcft.files import read_json
+from refcft._base.files import read_json
+from refcft.oracles.cases import case
 from refcft.solve import reconstruct
 from validation.claims import Claim, percent
 from validation.experiments import EXPERIMENTS, Experiment

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refcft.cases import case
-from refcft.files import DATA, read_json
+from refcft._base.files import DATA, read_json
+from refcft.oracles.cases import case
 from refcft.plots import png
 from refcft.plots.reconstruction import three_panels
 from refcft.solve import reconstruct

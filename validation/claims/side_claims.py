@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from refcft.cases import Case, case
+from refcft.oracles.cases import Case, case
 from refcft.plots import png
 from refcft.plots import reconstruction as plots
-from refcft.reconstruction import Reconstruction
+from refcft.result import Reconstruction
 from refcft.solve import plane, reconstruct
 from validation.claims import Claim, percent
 from validation.experiments import errors

@@ -5,12 +5,20 @@ from functools import cache
 
 import numpy as np
 
-from refcft import deformations
-from refcft.bootstrap.loss import relative_error
-from refcft.cases import case
+from refcft.oracles.cases import case
 from refcft.plots import panels, png
 from refcft.plots import smoothness as plots
-from refcft.smoothness import Estimate, Profile, chebyshev, curvature, gamma, sobolev1, sobolev2
+from refcft.smoothness import (
+    Estimate,
+    Profile,
+    chebyshev,
+    curvature,
+    deformations,
+    gamma,
+    sobolev1,
+    sobolev2,
+)
+from refcft.solvers.loss import relative_error
 from validation.claims import Claim, percent
 from validation.claims.oracle import REFERENCE
 

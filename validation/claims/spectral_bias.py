@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from refcft.bootstrap import tangent_kernel
-from refcft.bootstrap.ensemble import new_run
-from refcft.bootstrap.mlp import MLP
-from refcft.bootstrap.nodes import Nodes
-from refcft.bootstrap.recipe import Recipe
-from refcft.bootstrap.tables import tabulate
-from refcft.bootstrap.train import advance
-from refcft.cases import case
+from refcft._base.streams import stream
+from refcft.oracles.cases import case
 from refcft.plots import panels, png
-from refcft.streams import stream
+from refcft.solvers import tangent_kernel
+from refcft.solvers.mlp import MLP
+from refcft.solvers.network.ensemble import new_run
+from refcft.solvers.network.train import advance
+from refcft.solvers.nodes import Nodes
+from refcft.solvers.recipe import Recipe
+from refcft.solvers.tables import tabulate
 from validation.claims import Claim, percent
 
 Z = np.linspace(0.01, 0.99, 24)

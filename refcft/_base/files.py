@@ -1,0 +1,80 @@
+"""Files in and out: the package's data, text and JSON from users, and atomic writes."""
+
+import json
+import math
+import os
+import uuid
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from refcft._base.inputs import spell
+
+PathLike = str | os.PathLike[str]
+
+MAX_BYTES = 200_000_000
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel holds the data inside the package, and a checkout holds it alongside.
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent / "data"
+
+
+def read_text(path: PathLike, max_bytes: int = MAX_BYTES) -> str:
+    """The text of a UTF-8 file, with or without a byte-order mark."""
+    size = os.path.getsize(path)
+    if size > max_bytes:
+        raise ValueError(f"{path} has {size:,} bytes; the limit is {max_bytes:,}")
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_json(path: PathLike, **options: Any) -> dict[str, Any]:
+    """The JSON object in a file. `options` go to json.loads."""
+    try:
+        content = json.loads(read_text(path), **options)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise ValueError(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(content, dict):
+        raise ValueError(f"{path} must hold one JSON object, in braces")
+    return content
+
+
+def plain(value: Any) -> Any:
+    """A copy made of strict JSON types: arrays become lists, and NaN and infinity become None."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, Fraction):
+        return spell(value)
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def write(path: PathLike, content: str | bytes) -> None:
+    """Write a file so that it is either whole or untouched, whenever the process dies."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: PathLike, content: Any, indent: int | None = 1) -> None:
+    write(path, json.dumps(plain(content), indent=indent) + "\n")
+
+
+def write_csv(path: PathLike, columns: Mapping[str, Iterable[Any]]) -> None:
+    """Named columns of numbers, each with all its digits; a missing number is left empty."""
+    rows = [list(columns), *zip(*plain(columns).values(), strict=True)]
+    write(path, "".join(",".join("" if x is None else str(x) for x in row) + "\n" for row in rows))
