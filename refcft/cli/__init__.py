@@ -23,6 +23,7 @@ from refcft.cli.report import Report
 VERBS = {
     "list": "show the catalogue of cases",
     "exact": "evaluate a correlator to any number of digits",
+    "block": "evaluate a conformal block in any dimension",
     "reconstruct": "find a correlator from crossing, a gap and an anchor",
     "bound": "give the window that positivity allows",
     "smoothness": "measure how smooth a correlator is",
