@@ -1,5 +1,7 @@
-"""Numbers, formulas and tables, as people type and save them."""
+"""Numbers, formulas and files, as people type and save them."""
 
+import os
+from contextlib import contextmanager
 from fractions import Fraction
 
 import numpy as np
@@ -7,67 +9,44 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refcft._base.files import read_json, read_text, write_csv
 from refcft._base.formula import evaluate
 from refcft._base.inputs import Measured, measured, rational, spell
 from refcft._base.precision import mp
-from refcft.formats import table_file
-from refcft.formats.table_file import read_table
-
-SAVED = {
-    "clean": "z,G\n0.25,1.5\n0.5,1200\n",
-    "bare": "0.25 1.5\n0.5   1200",
-    "savetxt": "# z G\n2.500000e-01 1.500000e+00\n5.000000e-01 1.200000e+03\n",
-    "semicolons": "Z;g\n0,25;1,5\n;\n0,5;1200\n",
-    "tabs and commas": "0,25\t1,5\n0,5\t1200\n",
-    "blanks and commas": "0,25 1,5\n0,5 1200\n",
-    "quoted": '"z","G(z)"\n"0,25","1,5"\n"0,5","1200"\n',
-    "windows": "\ufeffRun 3 of 4, 2026\r\n\r\nz, G\r\n0.25, 1.5\r\n,\r\n0.5, 1200\r\n\r\n",
-    "fortran": " 2.5D-01  1.5D+00\n 5.0d-01  1.2D+03\n",
-    "mathematica": "{{2.5*^-1, 1.5`16.},\n{0.5, 1.2*^3}}\n",
-    "pandas": ",G,note,z\n0,1.5,a,0.25\n1,1200,,0.5\n",
-    "comments": "% made by hand\nx\tvalue\n0.25\t1.5 # first\n# more\n0.5\t1200\n",
-}
+from refcft.formats.table_file import read_curve
 
 
-@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
-def test_tables_as_saved(text, tmp_path):
-    (tmp_path / "table").write_bytes(text.encode())
-    assert np.array_equal(read_table(tmp_path / "table"), [[0.25, 0.5], [1.5, 1200]])
+def test_text_has_one_kind_of_line_end_and_no_byte_order_mark(tmp_path):
+    (tmp_path / "text").write_bytes(b"\xef\xbb\xbfa\r\nb\rc\n")
+    assert read_text(tmp_path / "text") == "a\nb\nc\n"
+    (tmp_path / "text").write_bytes(b"Donn\xe9es")
+    with pytest.raises(ValueError, match="not UTF-8"):
+        read_text(tmp_path / "text")
 
 
-@pytest.mark.parametrize(
-    ("text", "names"),
-    [
-        ("", "no row of numbers"),
-        ("0,25,1,5\n", "line 1: cannot tell"),
-        ("z,H\n0.25,1.5\n", "cannot tell"),
-        ("z,G\n0,25,1,5\n", "line 2: there are 4 cells"),
-        ("0.25,oops\n0.5,2\n", "line 1: 'oops'"),
-        ("0.25,1.5\n0.5\n", "line 2"),
-        ("0.25\t1.5\n0.5\t1,200\n", "decimal point"),
-        ("0,25;1,5\n0,5;1.200\n", "decimal comma"),
-        ("z,G\n#DIV/0!,1\n0.5,2\n", "line 2: '#DIV"),
-        ("z,G\nO.1,l.6\n0.5,2\n", "line 2"),
-        ("1/10,99\n0.5,2\n", "line 1"),
-        ("1.5,0.25\n", "outside"),
-    ],
-)
-def test_ambiguous_tables_name_the_cause(text, names, tmp_path):
-    (tmp_path / "table").write_text(text)
-    with pytest.raises(ValueError, match=names):
-        read_table(tmp_path / "table")
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="pipes have no path here")
+def test_a_pipe_is_read_once_and_within_the_limit():
+    @contextmanager
+    def pipe(content):
+        reading, writing = os.pipe()
+        os.write(writing, content)
+        os.close(writing)
+        yield f"/dev/fd/{reading}"
+        os.close(reading)
+
+    with pipe(b'{"a": 1}') as path:
+        assert read_json(path) == {"a": 1}
+    with pipe(b"z,G\n0.25,1.5\n") as path:
+        assert read_curve(path).G.tolist() == [1.5]
+    with pipe(b"12345") as path:
+        assert read_text(path, max_bytes=5) == "12345"
+    with pipe(b"123456") as path, pytest.raises(ValueError, match="limit is 5 bytes"):
+        read_text(path, max_bytes=5)
 
 
-def test_rows_at_the_ends_may_hold_anything(tmp_path):
-    (tmp_path / "table").write_text("0;1\n0,5;2,5\n1;#DIV/0!\n")
-    assert read_table(tmp_path / "table")[1][1] == 2.5
-
-
-def test_a_table_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(table_file, "MAX_ROWS", 10)
-    (tmp_path / "table").write_text("0.5,1\n" * 11)
-    with pytest.raises(ValueError, match="limit"):
-        read_table(tmp_path / "table")
+def test_columns_are_written_with_all_their_digits(tmp_path):
+    write_csv(tmp_path / "curve.csv", {"z": np.array([0.1, 1 / 3]), "G": [np.nan, 2]})
+    assert (tmp_path / "curve.csv").read_text() == "z,G\n0.1,\n0.3333333333333333,2\n"
 
 
 @given(st.fractions() | st.floats(-1e9, 1e9).map(Fraction))
