@@ -3,10 +3,14 @@
 from fractions import Fraction
 from typing import Any
 
-from refcft._base.files import PathLike, read_json, write_json
+import numpy as np
+
+from refcft._base.files import PathLike, plain, read_json, write_json
 from refcft._base.inputs import integer, rational
+from refcft._base.types import Json
 from refcft.positivity.assumptions import MAX_POINTS, points, require_positivity
 from refcft.positivity.certificate import Certificate
+from refcft.positivity.projection import Refinement
 from refcft.positivity.window import Window, proven
 from refcft.problem import Problem
 
@@ -14,9 +18,30 @@ FORMAT, VERSION = "refcft window", 1
 
 
 def save(window: Window, path: PathLike) -> None:
+    """Write a window with its certificates."""
+    write_json(path, _describe(window))
+
+
+def describe_refinement(refinement: Refinement) -> Json:
+    """Plain data, from which `read_refinement` builds the same refinement."""
+    return plain(_describe(refinement.window) | {"spectrum": refinement.terms.T})
+
+
+def read_refinement(data: Json) -> Refinement:
+    """A stored refinement, as it was. Nothing is solved or proven again."""
+    problem = Problem(**data["problem"])
+    lower = np.array(data["lower"], dtype=float)
+    upper = np.array([np.inf if x is None else x for x in data["upper"]])
+    certificates = tuple(_certificate(problem, **entry) for entry in data["certificates"])
+    window = Window(problem, points(data["z"]), lower, upper, certificates)
+    terms = np.reshape(data["spectrum"], (-1, 2)).T
+    return Refinement(window, terms[0], terms[1], terms)
+
+
+def _describe(window: Window) -> Json:
     content = {"format": FORMAT, "version": VERSION, "problem": window.problem.describe()}
     content |= {"z": window.at, "lower": window.lower, "upper": window.upper}
-    write_json(path, content | {"certificates": [vars(c) for c in window.certificates]})
+    return content | {"certificates": [vars(c) for c in window.certificates]}
 
 
 def verify_file(path: PathLike) -> Window:

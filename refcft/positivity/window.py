@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from refcft._base.inputs import Number, integer, spell
+from refcft._base.inputs import Number, integer, rounded, spell
 from refcft._base.precision import FLOAT_DIGITS, intervals
-from refcft.positivity.assumptions import fold, points, ratio, require_positivity, span
+from refcft.oracles.cases import Case
+from refcft.positivity.assumptions import fold, loose_span, points, ratio, require_positivity, span
 from refcft.positivity.certificate import (
     LOWER,
     MAX_CONSTRAINTS,
@@ -26,6 +28,15 @@ GAP_ROUNDING = 1e-12  # 2 * delta + 1, if worked out in float64, may be this muc
 WIDE = 0.01  # a half-width above the accuracy that arXiv:2604.18686 claims for its method
 
 
+class WeightBounds(NamedTuple):
+    """The proven interval for the weight of an operator that was given with none."""
+
+    dimension: float
+    spin: int
+    lower: float
+    upper: float
+
+
 @dataclass(frozen=True, eq=False)
 class Window:
     """lower <= G(z) <= upper for every unitary G that meets the problem's inputs."""
@@ -35,6 +46,25 @@ class Window:
     lower: np.ndarray
     upper: np.ndarray  # infinite where no bound was found
     certificates: tuple[Certificate, ...]
+    weights: tuple[WeightBounds, ...] = ()
+
+    @property
+    def assumptions(self) -> str:
+        """What the bounds rest on, with the intervals that were used for the inputs."""
+
+        def between(ends: tuple[Fraction, Fraction]) -> str:
+            return f"from {rounded(ends[0], 16)} to {rounded(ends[1], 16)}"
+
+        problem = self.problem
+        lines = [
+            "Proven if G is a four-point function of identical operators in a unitary theory, with",
+            f"  delta = {spell(problem.delta)} and gap = {spell(problem.gap)}",
+        ]
+        lines += [f"  G({spell(z)}) {between(loose_span(G))}" for z, G in problem.anchors]
+        for h, a, _ in problem.operators:
+            assert a is not None
+            lines.append(f"  dimension {between(span(h))}, weight {between(loose_span(a))}")
+        return "\n".join(lines)
 
     @property
     def z(self) -> np.ndarray:
@@ -60,11 +90,13 @@ class Window:
         )
 
 
-def bound(problem: Problem, at: Iterable[Number], constraints: int = CONSTRAINTS) -> Window:
+def bound(problem: Problem | Case, at: Iterable[Number], constraints: int = CONSTRAINTS) -> Window:
     """The proven window at each z, from crossing at `constraints` points. More is tighter.
 
     Raises ArithmeticError if it proves that no unitary correlator meets the inputs.
     """
+    if isinstance(problem, Case):
+        problem = problem.problem
     return solve(problem, at, constraints)[0]
 
 
