@@ -29,6 +29,7 @@ __all__ = [
     "Recipe",
     "Reconstruction",
     "assert_crossing",
+    "block",
     "block_3d",
     "bound",
     "case",
@@ -55,7 +56,7 @@ if TYPE_CHECKING:  # what an editor and mypy see
     from refcft.formats.problem_file import read_problem
     from refcft.golden.check import assert_crossing, check
     from refcft.golden.vector import vectors
-    from refcft.oracles.cases import Case, block_3d, case, exact, sl2_block
+    from refcft.oracles.cases import Case, block, block_3d, case, exact, sl2_block
     from refcft.oracles.catalog import CATALOG
     from refcft.positivity import bound
     from refcft.problem import Problem
@@ -75,6 +76,7 @@ else:
         "check": "golden.check",
         "vectors": "golden.vector",
         "Case": "oracles.cases",
+        "block": "oracles.cases",
         "block_3d": "oracles.cases",
         "case": "oracles.cases",
         "exact": "oracles.cases",

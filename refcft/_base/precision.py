@@ -16,6 +16,7 @@ from mpmath.libmp import NoConvergence
 
 Context = Any  # an mpmath context; mpmath has no type annotations
 Real = Any  # a number of that context, or an array where the formula says so
+Formula = Callable[[Context], Real]  # a number, as a function of the arithmetic
 
 MAX_DIGITS = 1000
 MAX_WORKING_DIGITS = 6000
@@ -40,7 +41,7 @@ def _context(kind: type, digits: int, thread: int) -> Context:
     return context
 
 
-def settled(formula: Callable[[Context], Real], digits: int, guard: int = 0) -> Real:
+def settled(formula: Formula, digits: int, guard: int = 0) -> Real:
     """`formula(m)` to `digits` significant digits, or ArithmeticError.
 
     The working precision rises until two successive values agree. A zero agrees with nothing,

@@ -1,8 +1,23 @@
-"""Conformal blocks on the diagonal, both normalised to z^dimension (1 + O(z))."""
+"""Conformal blocks of identical scalars, to any precision. Each tends to z^dimension at z = zbar.
 
+radial.py holds the algorithm, which works for every block at every point. On the line, a unitary
+block is also a short sum of hypergeometric functions. That is far quicker at many digits, and it
+reaches z = 1, where the radial series stalls.
+"""
+
+from decimal import Decimal
+from fractions import Fraction
 from functools import lru_cache
 
-from refcft._base.precision import Context, Real
+import numpy as np
+
+from refcft._base.inputs import Number, integer, within
+from refcft._base.points import Point
+from refcft._base.precision import Context, Formula, Real, mp
+from refcft.oracles import radial
+from refcft.problem import MAX_DIMENSION, MAX_SPIN
+
+MAX_BLOCK_DIMENSION = 1000
 
 
 def sl2_block(m: Context, z: Real, h: Real) -> Real:
@@ -10,38 +25,122 @@ def sl2_block(m: Context, z: Real, h: Real) -> Real:
     return z**h * m.hyp2f1(h, h, 2 * h, z)
 
 
-def block_3d(m: Context, z: Real, dimension: Real, spin: Real) -> Real:
-    """The block of an even spin 2n in three dimensions at z = zbar, with h = dimension / 2.
+def read_operator(dimension: Number, spin: Number, dim: Number) -> tuple[Fraction, int, Fraction]:
+    """The labels of a block as exact numbers, or ValueError if there is no such block.
 
-    It is a sum of n + 1 functions 3F2 of -X/4, where X = z^2 / (1 - z).
+    >>> read_operator("1.5", 0, 3)
+    (Fraction(3, 2), 0, Fraction(3, 1))
     """
-    X, h, half = z**2 / (1 - z), dimension / 2, m.one / 2
-    return X**h * m.fsum(
-        weight * _hyper(m, [h - half, h, h + r], [h + r + half, dimension - half], -X / 4)
-        for r, weight in enumerate(_weights(m, h, int(spin) // 2))
+    exact_dim = within(dim, "dim", 2, MAX_DIMENSION)
+    exact_dimension = within(dimension, "dimension", -MAX_DIMENSION, MAX_BLOCK_DIMENSION)
+    exact_spin = integer(spin, "spin", 0, MAX_SPIN)
+    if exact_spin % 2 == 1:
+        raise ValueError(f"spin = {spin} is odd; identical scalars exchange only even spins")
+    radial.require_no_pole(exact_dimension, exact_spin, exact_dim)
+    return exact_dimension, exact_spin, exact_dim
+
+
+def route(point: Point, dimension: Fraction, spin: int, dim: Fraction, digits: int) -> Formula:
+    """The block at a point as a function of the arithmetic, by the quicker route that holds there.
+
+    It raises ValueError if the radial series is needed, and would take too long.
+    """
+    rough = mp(15)
+    largest = float(max(abs(rho(rough, z)) for z in point.cross_ratios(rough)))
+    needed = radial.last_level(largest, dim, digits + 20)  # `settled` works with 20 more
+    is_in_reach = needed <= radial.MAX_LEVEL
+
+    is_diagonal = point.on_line and dimension >= radial.unitarity_bound(spin, dim)
+    # Beyond z = 4/5 each 3F2 must be continued, which is slow if the spin is large.
+    is_slow = 5 * point.middle > 4 and needed < spin**2
+    if is_diagonal and not (is_slow and is_in_reach):
+        return lambda m: diagonal_block(
+            m, m.convert(point.middle), m.convert(dimension), spin, m.convert(dim)
+        )
+    if not is_in_reach:
+        raise ValueError(
+            f"at {point!s:.60}, |rho| = {largest:.6g} is too near 1 for {digits} digits; "
+            "use fewer digits, or a point farther from the cut z >= 1"
+        )
+    return lambda m: radial_block(
+        m, *point.cross_ratios(m), m.convert(dimension), spin, m.convert(dim)
     )
 
 
+def rho(m: Context, z: Real) -> Real:
+    """The radial coordinate, for which z = 4 rho / (1 + rho)^2. `m` may be NumPy.
+
+    >>> float(rho(np, 0.75))
+    0.3333333333333333
+    """
+    return z / (1 + m.sqrt(1 - z)) ** 2
+
+
+def radial_block(m: Context, z: Real, zbar: Real, dimension: Real, spin: int, dim: Real) -> Real:
+    """The block from its radial series, for conjugate z and zbar or for both in (0, 1)."""
+
+    def as_decimal(x: Real) -> Decimal:
+        return Decimal(m.nstr(m.re(x), m.dps + 3))
+
+    first, second = rho(m, z), rho(m, zbar)
+    x, r2 = (first + second) / 2, m.re(first * second)
+    largest = float(max(abs(first), abs(second)))
+    [total] = radial.series(
+        np.array([as_decimal(x)]),
+        np.array([as_decimal(r2)]),
+        largest,
+        as_decimal(dimension),
+        spin,
+        as_decimal(dim),
+        m.dps,
+    )
+    return 4**spin * (16 * r2) ** ((dimension - spin) / 2) * m.convert(Fraction(total))
+
+
+def diagonal_block(m: Context, z: Real, dimension: Real, spin: int, dim: Real) -> Real:
+    """A unitary block at z = zbar in (0, 1): a sum of spin/2 + 1 functions 3F2.
+
+    With h = dimension / 2, nu = dim / 2 - 1 and X = z^2 / (1 - z), it is
+
+        X^h sum_r weight_r 3F2(h - nu, h, h + r; h + r + 1/2, dimension - nu; -X / 4).
+    """
+    X, h, nu, half = z**2 / (1 - z), dimension / 2, m.one * dim / 2 - 1, m.one / 2
+    return X**h * m.fsum(
+        weight * _hyper(m, [h - nu, h, h + r], [h + r + half, dimension - nu], -X / 4)
+        for r, weight in enumerate(_weights(m, h, spin // 2, nu))
+    )
+
+
+def block_3d(m: Context, z: Real, dimension: Real, spin: int) -> Real:
+    """`diagonal_block` in three dimensions."""
+    return diagonal_block(m, z, dimension, int(spin), 3)
+
+
 @lru_cache(maxsize=256)
-def _weights(m: Context, h: Real, n: int) -> list[Real]:
+def _weights(m: Context, h: Real, n: int, nu: Real) -> list[Real]:
+    """The weights of `diagonal_block` at spin 2n. They add up to 1. rf is the rising factorial."""
     rf, half = m.rf, m.one / 2
-    norm = rf(h + half, n) / (rf(h, n) * rf(h - n, n))
+    norm = rf(h + half, n) / (rf(h, n) * rf(h - n - nu + half, n))
     return [
         norm
         * m.binomial(n, r)
         * rf(half, r)
-        * rf(n + half, r)
-        * rf(h - n - half, n - r)
+        * rf(n + nu, r)
+        * rf(h - n - nu, n - r)
         / rf(h + half, r)
         for r in range(n + 1)
     ]
 
 
 def _hyper(m: Context, upper: list[Real], lower: list[Real], x: Real) -> Real:
-    """mpmath is slow near x = -1, where the series alternates and is easily accelerated."""
+    """The function 3F2. mpmath is slow near x = -1, where the series alternates.
+
+    There we sum it by the acceleration of Cohen, Rodriguez Villegas and Zagier.
+    """
     if not 9 < -10 * x < 13:
         return m.hyper(upper, lower, x)
-    terms, size = [m.one], m.dps + int(upper[-1])
+    size = m.dps + int(upper[-1])
+    terms = [m.one]
     with m.extradps(size):  # beyond -1 the terms grow, and cancel
         for k in range(4 * size):
             ratio = m.fprod(a + k for a in upper) / m.fprod(b + k for b in [*lower, 1])

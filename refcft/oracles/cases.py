@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from refcft._base.inputs import Number, integer, rational, spell, within
+from refcft._base.points import read_point
 from refcft._base.precision import FLOAT_DIGITS, MAX_DIGITS, Context, Real, mp, settled
 from refcft.oracles import blocks
 from refcft.oracles.catalog import CATALOG, Entry
@@ -129,14 +130,38 @@ def sl2_block(z: Any, h: Number, digits: int | None = None) -> Any:
     return _to_digits(blocks.sl2_block, LINE, z, [within(h, "h", "1e-9", 1000)], digits)
 
 
+def block(at: Any, dimension: Number, spin: Number, dim: Number, digits: int | None = None) -> Any:
+    """The conformal block of four identical scalars, which tends to z^dimension on the diagonal.
+
+    >>> block("1/2", dimension=3, spin=2, dim=3, digits=10)
+    '0.3330444827'
+    """
+    exact_dimension, exact_spin, exact_dim = blocks.read_operator(dimension, spin, dim)
+    wanted = FLOAT_DIGITS if digits is None else integer(digits, "digits", 1, MAX_DIGITS)
+    given = np.array(at, dtype=object)
+    points = [read_point(x) for x in given.flat]
+
+    def one(point: Any) -> Any:
+        if not point.euclidean:
+            LINE.point(point.middle + point.offset), LINE.point(point.middle - point.offset)
+        guard = max(0, int(_decades(Fraction(1, exact_dimension.denominator))) - 5)
+        if point.on_line:
+            guard += int(_decades(1 - point.middle))
+        formula = blocks.route(point, exact_dimension, exact_spin, exact_dim, wanted)
+        value = settled(formula, wanted, guard)
+        if digits is not None:
+            return mp(wanted).nstr(value, wanted, strip_zeros=False, min_fixed=-5).rstrip(".")
+        if not 1e-307 < abs(value) < 1e308:
+            raise ArithmeticError(f"at {point} the value does not fit a float64")
+        return float(value)
+
+    values = np.array([one(point) for point in points]).reshape(given.shape)
+    return values if values.ndim else values.item()
+
+
 def block_3d(z: Any, dimension: Number, spin: int, digits: int | None = None) -> Any:
-    """The diagonal 3d block, z^dimension (1 + O(z)), with arguments and result as for `exact`."""
-    exact_dimension = within(dimension, "dimension", "1/2", 1000)
-    if integer(spin, "spin", 0, 200) % 2:
-        raise ValueError(f"spin = {spin} is odd; identical scalars exchange only even spins")
-    if exact_dimension == Fraction(1, 2) or (spin and exact_dimension < int(spin) + 1):
-        raise ValueError(f"dimension = {dimension} must be above 1/2, and at least spin + 1")
-    return _to_digits(blocks.block_3d, LINE, z, [exact_dimension, rational(spin)], digits)
+    """`block` with dim = 3."""
+    return block(z, dimension, spin, 3, digits)
 
 
 def _to_digits(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from refcft._base.files import DATA, read_text
 from refcft._base.precision import Context, Real
-from refcft.oracles.blocks import block_3d, sl2_block
+from refcft.oracles.blocks import diagonal_block, sl2_block
 from refcft.oracles.thermal import images
 
 DELTA = {"s": "0.518148806", "e": "1.41262528"}  # (8.7)
@@ -19,7 +19,7 @@ COMPLETE_BELOW = 7  # we assume that the table lists every operator below this d
 class Exchange(NamedTuple):
     dimension: str
     spin: int
-    weight: str  # of block_3d
+    weight: str  # of the block that tends to z^dimension
 
 
 @cache
@@ -32,7 +32,7 @@ def ope_table(field: str) -> tuple[Exchange, ...]:
 def block_sum(m: Context, z: Real, field: str) -> Real:
     """The operator product expansion, cut off at the end of the table."""
     return 1 + m.fsum(
-        m.mpf(weight) * block_3d(m, z, m.mpf(dimension), spin)
+        m.mpf(weight) * diagonal_block(m, z, m.mpf(dimension), spin, 3)
         for dimension, spin, weight in ope_table(field)
     )
 

@@ -109,7 +109,7 @@ def test_no_literal_is_rounded_before_mpmath_sees_it():
         return isinstance(node, ast.Constant) and isinstance(node.value, int | float)
 
     for path in Path(refcft.__file__).parent.glob("oracles/*.py"):
-        if path.name in ("cases.py", "catalog.py"):  # these hold settings, and no formulas
+        if path.name in ("cases.py", "catalog.py", "radial.py", "float_blocks.py"):  # no mpmath
             continue
         for node in ast.walk(ast.parse(path.read_text())):
             assert not (is_number(node) and isinstance(node.value, float)), (path, node.lineno)

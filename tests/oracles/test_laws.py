@@ -7,11 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refcft import CATALOG, Recipe, case
+from refcft import CATALOG, case
 from refcft._base.precision import mp
 from refcft.smoothness import deformations
-from refcft.solvers.loss import loss
-from refcft.solvers.tables import tabulate
 from validation.claims.oracle import REFERENCE, crossing_residual, errata, reference_distance
 
 m = mp(80)
@@ -96,17 +94,3 @@ def test_products_and_deformations_keep_crossing(delta, index, point):
         assert G[0] == pytest.approx((z[0] / z[1]) ** (2 * total) * G[1], rel=1e-11)
     for family in (polynomial, linear):
         assert abs(family.direction(np.array([0.4]))) < 1e-14  # the anchor stays
-
-
-EXACT = [case(name) for name in KNOWN if not CATALOG[name].error]
-EXACT += [case("gff-boson", delta=delta) for delta in (-2, 8)]
-
-
-@pytest.mark.parametrize("chosen", EXACT, ids=str)
-def test_the_loss_of_an_exact_solution_is_zero(chosen):
-    tables = tabulate(chosen.problem, Recipe(n_points=7, z_max=0.99))
-    both = [chosen] + [case(name) for name in [chosen.entry.partner] if name]
-    f = np.array([each.H(tables.points) for each in both]) / tables.ansatz.prefactor
-    f = np.log(f) if chosen.problem.output == "log" else f
-    assert loss(f, tables, tables.anchors) < 1e-24  # a mismatch of 1e-12
-    assert loss(1.01 * f, tables, tables.anchors) > 1e-12

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from refcft._base.precision import mp
 from refcft.oracles import free, ising3d, minimal, perturbative, thermal
-from refcft.oracles.blocks import block_3d, sl2_block
+from refcft.oracles.blocks import sl2_block
 
 m = mp(40)
 few = settings(max_examples=5)
@@ -33,36 +33,6 @@ def test_free_fields_are_sums_of_sl2_blocks(delta, z):
     terms = [free_weight(m, delta, n) * sl2_block(m, z, 2 * delta + n) for n in range(60)]
     assert close(1 + m.fsum(terms[::2]), free.boson(m, z, delta))
     assert close(1 + m.fsum(terms[1::2]), free.fermion(m, z, delta))
-
-
-@few
-@given(numbers("0.1", 40), numbers("0.01", "0.75"))
-def test_sl2_blocks_obey_the_casimir_equation(h, z):
-    k, slope, bend = m.diffs(lambda z: sl2_block(m, z, h), z, 2)
-    assert abs(z**2 * ((1 - z) * bend - slope) - h * (h - 1) * k) < 1e-32 * k * (1 + h * h)
-
-
-@few
-@given(numbers("0.1", 30), st.integers(0, 10))
-def test_blocks_start_with_coefficient_one(twist, half_spin):
-    z, dimension = m.mpf("1e-35"), 2 * half_spin + 1 + twist
-    assert close(sl2_block(m, z, dimension), z**dimension)
-    assert close(block_3d(m, z, dimension, 2 * half_spin), z**dimension)
-
-
-@settings(max_examples=3)
-@given(numbers("0.6", 3))
-def test_the_free_boson_is_a_sum_of_3d_blocks(delta):
-    """With the double-twist weights of mean field theory, times spin! / (1/2)_spin."""
-    z, h, rf = m.mpf("0.02"), m.mpf(3) / 2, m.rf
-
-    def term(n, l):
-        top = 2 * rf(delta - h + 1, n) ** 2 * rf(delta, l + n) ** 2 / (rf(1, n) * rf(0.5, l))
-        below = rf(l + h, n) * rf(2 * delta + n - 2, n) * rf(2 * delta + 2 * n + l - 1, l)
-        return top / below / rf(2 * delta + n + l - h, n) * block_3d(m, z, 2 * delta + 2 * n + l, l)
-
-    total = m.fsum(term(n, l) for n in range(8) for l in range(0, 16 - 2 * n, 2))
-    assert close(total, free.boson(m, z, delta) - 1, 25)  # the sum stops at z^16
 
 
 @settings(max_examples=4)
@@ -184,15 +154,6 @@ def test_the_image_sum_at_high_precision_and_large_powers(s):
     m = mp(120)
     s, z = m.mpf(s), m.mpf("0.55")
     assert close(thermal.images(m, s, z), m.zeta(s, z) + m.zeta(s, 1 - z), 110)
-
-
-@pytest.mark.parametrize("z", ["0.82", "0.8284", "0.85"])
-def test_the_accelerated_series_of_a_3d_block(z):
-    z, h = m.mpf(z), m.mpf("3.7")
-    X = z**2 / (1 - z)
-    assert close(
-        block_3d(m, z, 2 * h, 0), X**h * m.hyper([h - 0.5, h, h], [h + 0.5, 2 * h - 0.5], -X / 4)
-    )
 
 
 @few

@@ -1,0 +1,31 @@
+"""refcft block: a conformal block of identical scalars, to any number of digits."""
+
+from argparse import ArgumentParser, Namespace
+
+from refcft._base.points import read_point
+from refcft._base.text import table
+from refcft.cli.report import Report
+from refcft.oracles.cases import block
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add the options of this verb."""
+    parser.add_argument("--dim", required=True, metavar="D", help="of spacetime; any real D >= 2")
+    parser.add_argument("--dimension", required=True, metavar="X", help="of the exchanged operator")
+    parser.add_argument("--spin", default=0, metavar="L", help="even (0)")
+    parser.add_argument(
+        "--at",
+        action="extend",
+        nargs="+",
+        required=True,
+        metavar="POINT",
+        help="z on the line, as 0.3; complex z, as 0.5+0.35j; or real z:zbar, as 0.2:0.9",
+    )
+    parser.add_argument("--digits", default=17, metavar="N", help="significant digits (17)")
+
+
+def run(args: Namespace) -> Report:
+    """The block at each point, as decimal text."""
+    G = block(args.at, args.dimension, args.spin, args.dim, args.digits)
+    columns = {"z": [str(read_point(text)) for text in args.at], "G": G}
+    return Report(columns, table(columns))
