@@ -5,6 +5,7 @@ integer literals and `m.<function>`. The contexts are private, so the caller's m
 never read or changed.
 """
 
+import math
 import threading
 from collections.abc import Callable
 from functools import lru_cache
@@ -24,7 +25,11 @@ FLOAT_DIGITS = 20  # enough that rounding to float64 is the only visible error
 
 
 def mp(digits: int) -> Context:
-    """A context with this many decimal digits. Bring exact numbers in with `m.convert`."""
+    """A context with this many decimal digits. Bring exact numbers in with `m.convert`.
+
+    >>> print(mp(25).pi)
+    3.141592653589793238462643
+    """
     return _context(MPContext, digits, threading.get_ident())
 
 
@@ -44,23 +49,28 @@ def _context(kind: type, digits: int, thread: int) -> Context:
 def settled(formula: Formula, digits: int, guard: int = 0) -> Real:
     """`formula(m)` to `digits` significant digits, or ArithmeticError.
 
-    The working precision rises until two successive values agree. A zero agrees with nothing,
-    since total cancellation gives zero at every precision that is too low. `guard` is the number
-    of digits that the caller already expects to lose.
+    The working precision rises until two successive values agree to `digits` + 2 digits, and the
+    later one is returned. A zero agrees with nothing, since total cancellation gives zero at every
+    precision that is too low. `guard` is the number of digits that the caller expects to lose.
+
+    >>> print(mp(10).nstr(settled(lambda m: m.exp(m.mpf("1e-30")) - 1, digits=10)))
+    1.0e-30
     """
-    working = digits + guard + 5
-    working += -working % 10  # few distinct precisions, so that mpmath's caches are reused
-    previous, step = None, 10
+    # Rounded up to a multiple of ten: with few distinct precisions, mpmath's caches are reused.
+    working = 10 * math.ceil((digits + guard + 5) / 10)
     limit = min(3 * working + 500, MAX_WORKING_DIGITS)
+    previous, step = 0, 10
     while working <= limit:
         m = mp(working)
         try:
             value = formula(m)
         except NoConvergence as error:
             raise ArithmeticError(f"a series did not converge at {working} digits") from error
-        if previous and abs(value - m.convert(previous)) * 10 ** (digits + 2) < abs(value):
+        if previous and abs(value - previous) * 10 ** (digits + 2) < abs(value):
             return value
-        previous, working, step = value, working + step, 3 * step
+        previous = value
+        working += step
+        step *= 3
     raise ArithmeticError(
         f"{digits} digits did not settle within {limit} working digits; "
         "the value may be exactly zero"

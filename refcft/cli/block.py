@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from refcft._base.points import read_point
 from refcft._base.text import table
+from refcft.cli.exact import USUAL_DIGITS
 from refcft.cli.report import Report
 from refcft.oracles.cases import block
 
@@ -21,7 +22,9 @@ def configure(parser: ArgumentParser) -> None:
         metavar="POINT",
         help="z on the line, as 0.3; complex z, as 0.5+0.35j; or real z:zbar, as 0.2:0.9",
     )
-    parser.add_argument("--digits", default=17, metavar="N", help="significant digits (17)")
+    parser.add_argument(
+        "--digits", default=USUAL_DIGITS, metavar="N", help="significant digits (17)"
+    )
 
 
 def run(args: Namespace) -> Report:

@@ -1,31 +1,60 @@
+"""refcft exact: a correlator of the catalogue, to any number of digits."""
+
 import warnings
 from argparse import ArgumentParser, Namespace
 
-from refcft._base.inputs import rational, spell
-from refcft._base.text import table
+from refcft._base.inputs import integer, spell
+from refcft._base.points import read_point
+from refcft._base.precision import MAX_DIGITS
+from refcft._base.text import supported, table
+from refcft._base.types import Json
 from refcft.cli.options import add_parameters, read_case
 from refcft.cli.report import Report
 
+USUAL_DIGITS = 17  # enough to tell any two float64 apart
+
 
 def configure(parser: ArgumentParser) -> None:
+    """Add the options of this verb."""
     parser.add_argument("case", metavar="CASE", help="from 'refcft list'")
     add_parameters(parser)
     parser.add_argument(
-        "--at", action="extend", nargs="+", required=True, metavar="Z", help="on a circle, alpha/pi"
+        "--at",
+        action="extend",
+        nargs="+",
+        required=True,
+        metavar="POINT",
+        help="z, as 0.3 or 0.5+0.35j, or z:zbar; on a circle alpha/pi, and on a torus Im tau",
     )
-    parser.add_argument("--digits", default=17, metavar="N", help="significant digits (17)")
+    parser.add_argument(
+        "--digits", metavar="N", help="significant digits (17, or what an approximation supports)"
+    )
     parser.add_argument("--remainder", action="store_true", help="also give H = G - L")
 
 
 def run(args: Namespace) -> Report:
+    """G at each point, as decimal text. An approximation comes with its error."""
     case = read_case(args.case, args)
-    G = case.G(args.at, args.digits)
-    points = [spell(rational(z), digits=max(int(rational(args.digits)), 17)) for z in args.at]
-    columns = {"z": points, "G": G}
-    if args.remainder:
-        columns["H"] = case.H(args.at, args.digits)
-    if case.entry.error:
-        columns["error"] = case.error(args.at)
-        message = f"{case.name} is approximate; digits below the estimated error mean nothing"
-        warnings.warn(message, stacklevel=1)
-    return Report({**columns, "approximate": "error" in columns}, table(columns, digits=2))
+    points: list[str] = args.at
+    digits = USUAL_DIGITS if args.digits is None else integer(args.digits, "digits", 1, MAX_DIGITS)
+    parts = {"G": case.G, "H": case.H} if args.remainder else {"G": case.G}
+    is_approximate = case.entry.error is not None
+
+    columns: Json = {"z": [_label(text, max(digits, USUAL_DIGITS)) for text in points]}
+    errors = case.error(points)
+    for name, part in parts.items():
+        if is_approximate and args.digits is None:
+            columns[name] = list(map(supported, part(points), errors))
+        else:
+            columns[name] = part(points, digits)
+    if is_approximate:
+        columns["error"] = errors
+        advice = "; digits below it mean nothing" if args.digits else ""
+        warnings.warn(f"{case.name} is approximate, with an estimated error{advice}", stacklevel=1)
+    return Report({**columns, "approximate": is_approximate}, table(columns, digits=2))
+
+
+def _label(text: str, digits: int) -> str:
+    """A point as it is printed. On the line that is always a decimal."""
+    point = read_point(text)
+    return spell(point.middle, digits) if point.on_line else str(point)

@@ -15,7 +15,7 @@ any precision and are ten times quicker than mpmath's numbers.
 
 import decimal
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import count
@@ -108,7 +108,7 @@ def series(
     digits: of the recursion. Levels are added until they are below the rounding of the sum.
     """
     is_decimal = x.dtype == object
-    number = Decimal if is_decimal else float
+    number: Callable[[Real], Real] = Decimal if is_decimal else float
     context = decimal.Context(digits, decimal.ROUND_HALF_EVEN, decimal.MIN_EMIN, decimal.MAX_EMAX)
     with decimal.localcontext(context):
         polynomials = _even_polynomials(x, r2, number(dim / 2 - 1))

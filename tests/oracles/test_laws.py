@@ -1,5 +1,6 @@
 """Laws that hold for every case, over its parameters as well as z."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refcft import CATALOG, case
+from refcft import CATALOG, case, crossing
+from refcft._base.points import read_point
 from refcft._base.precision import mp
 from refcft.smoothness import deformations
 from validation.claims.oracle import REFERENCE, crossing_residual, errata, reference_distance
@@ -19,18 +21,62 @@ PARAMETERS = {
     "delta": st.fractions(Fraction(1, 20), 8, max_denominator=40).filter(lambda d: 2 * d != 1),
     "m": st.fractions(Fraction(5, 2), 30, max_denominator=7),
     "radius": st.fractions(Fraction(1, 50), Fraction(49, 100), max_denominator=100),
+    "n": st.integers(1, 30),
+    "r2": st.fractions(Fraction(1, 10), 40, max_denominator=10),
 }
+OFF_THE_LINE = ["0.3+0.2j", "0.6-0.7j", "0.35:0.6"]
 
 
 def draw_case(data, name):
     return case(name, **{key: data.draw(PARAMETERS[key]) for key in CATALOG[name].parameters})
 
 
-@pytest.mark.parametrize("name", KNOWN)
+@pytest.mark.parametrize("name", [name for name in KNOWN if name != "annulus-ising"])
 @settings(max_examples=5)
 @given(data=st.data(), z=points)
 def test_crossing(name, data, z):
-    assert crossing_residual(draw_case(data, name), z, 30) < 1e-28  # the rounding of the text
+    chosen = draw_case(data, name)
+    at = z + Fraction(1, 100) if chosen.unanchored.is_modular else z
+    assert crossing_residual(chosen, at, 30) < 1e-28  # the rounding of the text
+
+
+@pytest.mark.parametrize("name", [name for name in KNOWN if CATALOG[name].off_line])
+def test_the_line_is_the_limit_of_the_plane(name):
+    chosen = case(name)
+    on_line = m.mpf(chosen.G("0.37", 25))
+    for at in ("0.37+1e-13j", "0.3700000000001:0.3699999999999"):  # G is even in the offset
+        assert abs(m.mpf(chosen.G(at, 25)) / on_line - 1) < 1e-23
+
+
+@pytest.mark.parametrize("name", [name for name in KNOWN if CATALOG[name].off_line])
+@pytest.mark.parametrize("at", [*OFF_THE_LINE, "-2+0.5j"])
+def test_crossing_off_the_line(name, at):
+    """The weight is that of the line, with |z| and |1 - z| in place of z and 1 - z."""
+    if name.startswith("ising3d") and at != OFF_THE_LINE[0]:
+        return  # one point is enough for a sum that is extended by crossing
+    chosen, point = case(name), read_point(at)
+    image = replace(point, middle=1 - point.middle)
+    z, zbar = point.cross_ratios(m)
+    x, y = m.sqrt(abs(z * zbar)), m.sqrt(abs((1 - z) * (1 - zbar)))
+    there = [m.mpf(each.G(image, 25)) for each in (chosen, *chosen.partners)]
+    if name == "n4-sym":
+        expected = (x**4 * there[0] + y**2 - x**2) / y**4
+    elif name == "ising2d-sees":
+        expected = x ** (m.mpf(9) / 8) / y**2 * there[1]
+    elif name == "ising2d-ssee":
+        expected = x**2 / y ** (m.mpf(9) / 8) * there[1]
+    else:
+        row = crossing.equation(m, chosen.problem, x / (x + y))[0][0]  # there z / (1 - z) = x / y
+        expected = m.fdot(row, there)
+    assert abs(m.mpf(chosen.G(point, 25)) / expected - 1) < 1e-21  # the three channels cancel
+
+
+@pytest.mark.parametrize("name", [name for name in KNOWN if CATALOG[name].partners])
+def test_partners_come_in_the_order_of_the_problem(name):
+    chosen = case(name, **dict.fromkeys(CATALOG[name].parameters, 2)).anchored_at("0.2", "0.4")
+    for partner, problem in zip(chosen.partners, chosen.problem.partners, strict=True):
+        assert (problem.gap, problem.low) == (partner.unanchored.gap, partner.unanchored.low)
+        assert [float(G.value) for _, G in problem.anchors] == partner.G(["0.2", "0.4"]).tolist()
 
 
 @pytest.mark.parametrize("name", KNOWN)
@@ -38,7 +84,11 @@ def test_crossing(name, data, z):
 @given(data=st.data(), z=points | st.sampled_from(["1e-12", "0.999999999999"]))
 def test_n_digits_agree_with_twice_as_many(name, data, z):
     chosen = draw_case(data, name)
-    for part in (chosen.G, chosen.H):
+    if chosen.unanchored.is_modular:
+        parts, z = [chosen.G], Fraction(z) + Fraction(1, 100)
+    else:
+        parts = [chosen.G, chosen.H]
+    for part in parts:
         assert abs(m.mpf(part(z, 30)) / m.mpf(part(z, 60)) - 1) < 6e-30  # half the last digit
 
 
@@ -72,6 +122,12 @@ def test_gap_and_leading_coefficient(delta, index):
         (case("ising2d-ssee"), 0.25),
         (case("ising2d-sees"), 0.25),
         (case("n4-sym"), 2),
+        (case("on-vector-s", n=5, delta=delta), m.mpf(2) / 5),
+        (case("on-vector-t", delta=delta), 1),
+        (case("on-vector-a", delta=delta), d),
+        (case("o2-vertex-s", delta=delta), 2 * d**2),
+        (case("o2-vertex-t", delta=delta), 0.5),
+        (case("o2-vertex-a", delta=delta), 2 * d),
     ]:
         tiny = "1e-100" if chosen.name == "minimal" else "1e-14"  # its next power may be z^(1/8) on
         leading = m.mpf(chosen.H(tiny, 20)) / m.mpf(tiny) ** m.convert(chosen.unanchored.gap)

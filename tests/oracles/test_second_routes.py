@@ -1,14 +1,17 @@
 """Each formula against another representation, since crossing misses factors and additions."""
 
 from fractions import Fraction
+from itertools import combinations, product
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from refcft import case, modular
+from refcft._base.points import read_point
 from refcft._base.precision import mp
-from refcft.oracles import free, ising3d, minimal, perturbative, thermal
-from refcft.oracles.blocks import sl2_block
+from refcft.oracles import free, ising3d, minimal, partition, perturbative, thermal
+from refcft.oracles.blocks import radial_block, sl2_block
 
 m = mp(40)
 few = settings(max_examples=5)
@@ -55,7 +58,9 @@ def test_minimal_models_obey_the_bpz_equation(t, x):
 @few
 @given(numbers("0.01", "0.99"))
 def test_the_first_minimal_model_is_ising(z):
-    assert close(minimal.unitary_series(m, z, m.mpf(3)), minimal.ising_ssss(m, z))
+    assert close(minimal.unitary_series(m, z, m.mpf(3)), 1 / m.root(1 - z, 4))
+    for pair in [(z, z), (z, m.mpf("0.3")), (m.mpc(3 * z, "0.6"), m.mpc(3 * z, "-0.6"))]:
+        assert close(minimal.phi12(m, pair[0], m.mpf(3) / 4, pair[1]), minimal.ising_ssss(m, *pair))
 
 
 @few
@@ -118,17 +123,27 @@ def test_wilson_fisher_exchanges_phi_squared_the_stress_tensor_and_phi_fourth():
     assert close((above + below - 2 * middle) / (2 * e**2), z**4 / 54, 14)
 
 
-def test_the_sym_correlator_is_a_derivative_of_the_box_integral():
-    m = mp(15)
+@pytest.mark.parametrize("at", ["0.3", "0.7+0.9j", "0.2:0.6"])
+def test_the_sym_correlator_is_a_derivative_of_the_box_integral(at):
+    m = mp(20)
+    z, zbar = read_point(at).cross_ratios(m)
+    u, v = m.re(z * zbar), m.re((1 - z) * (1 - zbar))
 
-    def box(u, v):
-        return -m.quad(lambda x: m.log(x * x * v / u) / (x + (1 - x) * (u - v * x)), [0, 1])
+    def integrand(x, u, v):
+        return -m.log(x * x * v / u) / (x + (1 - x) * (u - v * x))
 
-    z = m.mpf("0.3")
-    u, v = z**2, (1 - z) ** 2
-    d = {n: m.diff(box, (u, v), n) for n in [(1, 1), (2, 1), (1, 2)]}
-    dbar = 3 * d[1, 1] + u * d[2, 1] + v * d[1, 2]
-    assert close(perturbative.n4_sym(m, z), 1 / v - u**2 * dbar, 12)
+    def derivatives(x):
+        """Of log(u / (x^2 v)) / D, by hand; D is linear in u and v, with slopes p and q."""
+        p, q, D = 1 - x, -x * (1 - x), x + (1 - x) * (u - v * x)
+        f = integrand(x, u, v)
+        uv = 2 * p * q * f / D**2 + (p / v - q / u) / D**2
+        uuv = -6 * p * p * q * f / D**3 + (4 * p * q / u - 2 * p * p / v) / D**3 + q / (u * D) ** 2
+        uvv = -6 * p * q * q * f / D**3 - (4 * p * q / v - 2 * q * q / u) / D**3 - p / (v * D) ** 2
+        return 3 * uv + u * uuv + v * uvv
+
+    box, dbar = m.quad(lambda x: integrand(x, u, v), [0, 1]), m.quad(derivatives, [0, 1])
+    assert close(m.mpf(case("n4-sym").G(at, 20)), 1 / v - u**2 * dbar, 16)
+    assert close(m.mpf(case("wilson-fisher-1").G(at, 20)), -u * box / 3, 16)
 
 
 @few
@@ -146,7 +161,22 @@ def test_the_thermal_free_field_by_three_sums(delta, tau):
     )
     g = m.sqrt(m.pi) * m.gamma(nu) * rho ** (-2 * nu) + 4 * m.pi**delta * rho**-nu * modes
     z = m.mpc(tau, rho)
-    assert close(thermal.free_field(m, z, delta), abs(z) ** (2 * delta) * g / m.gamma(delta), 16)
+    for zbar in (None, m.conj(z)):
+        G = thermal.free_field(m, z, delta, zbar)
+        assert close(G, abs(z) ** (2 * delta) * g / m.gamma(delta), 16)
+
+
+@pytest.mark.parametrize("delta", ["0.3", "1.618", "10"])
+def test_far_apart_in_space_only_the_zero_mode_of_the_thermal_field_is_left(delta):
+    z, delta = m.mpc("7.3", 40), m.mpf(delta)  # the next mode is exp(-80 pi) smaller
+    g = m.sqrt(m.pi) * m.gamma(delta - 0.5) / m.gamma(delta) * z.imag ** (1 - 2 * delta)
+    assert close(thermal.images(m, 2 * delta, z, m.conj(z)), g)
+
+
+def test_in_the_real_square_the_image_sum_is_a_sum_of_partial_fractions():
+    z, zbar = m.mpf("0.05"), m.mpf("0.9")
+    expected = m.pi * (m.cot(m.pi * z) - m.cot(m.pi * zbar)) / (zbar - z)
+    assert close(thermal.images(m, 2, z, zbar), expected)
 
 
 @pytest.mark.parametrize("s", ["1e-3", "2", "16", "199.5"])
@@ -168,3 +198,154 @@ def test_the_cylinder_is_a_power_of_the_image_sum(delta, z):
 def test_the_ising_error_estimate_reaches_the_window_of_positivity(field, window):
     G, error = (f(m, m.mpf("0.5"), field) for f in (ising3d.four_point, ising3d.four_point_error))
     assert max(abs(G - end) for end in window) < error < 0.01 * G
+
+
+@pytest.mark.parametrize("field", "se")
+@pytest.mark.parametrize("at", ["0.45+0.3j", "0.4+0.7j", "0.35:0.6"])
+def test_off_the_line_the_two_ising_channels_differ_by_less_than_their_errors(field, at):
+    """Each sum lacks other operators, so their difference measures the error."""
+    m = mp(15)
+    z, zbar = read_point(at).cross_ratios(m)
+    weight = abs(z * zbar / ((1 - z) * (1 - zbar))) ** m.mpf(ising3d.DELTA[field])
+    other = weight * ising3d.block_sum(m, 1 - z, field, 1 - zbar)
+    G = ising3d.four_point(m, z, field, zbar)
+    errors = ising3d.four_point_error(m, z, field, zbar)
+    errors += weight * ising3d.block_sum_error(m, 1 - z, field, 1 - zbar)
+    assert 0 < abs(G - other) < errors
+
+
+# The cases that are not in the paper.
+
+
+@few
+@given(numbers("0.3", 4), st.integers(1, 9), numbers("0.01", "0.3"))
+def test_the_free_vector_has_even_spins_in_s_and_t_and_odd_ones_in_a(delta, n, z):
+    terms = [free_weight(m, delta, k) * sl2_block(m, z, 2 * delta + k) for k in range(60)]
+    even, odd = m.fsum(terms[::2]), m.fsum(terms[1::2])
+    for channel, expected in [("S", 1 + even / n), ("T", even / 2), ("A", odd / 2)]:
+        assert close(free.vector(m, z, n, delta, channel), expected)
+
+
+@few
+@given(numbers("0.05", 3))
+def test_the_vertex_operator_is_a_coulomb_gas(delta):
+    """<cos cos cos cos> and its kin, as a sum over neutral choices of four charges."""
+    places = [m.mpc(0), m.mpc("0.3", "0.4"), m.mpc(2, -1), m.mpc(-1, 3)]
+    x = {(i, j): places[i] - places[j] for i, j in combinations(range(4), 2)}
+    z = x[0, 1] * x[2, 3] / (x[0, 2] * x[1, 3])
+
+    def reduced(indices):
+        total = 0
+        for q in filter(lambda q: sum(q) == 0, product((1, -1), repeat=4)):
+            phases = m.fprod(
+                1 if i == 0 else -1j * sign for i, sign in zip(indices, q, strict=True)
+            )
+            total += phases * m.fprod(abs(x[i, j]) ** (2 * delta * q[i] * q[j]) for i, j in x) / 4
+        return total * abs(x[0, 1] * x[2, 3]) ** (2 * delta)
+
+    S, T, A = (free.vertex(m, z, delta, channel, m.conj(z)) for channel in "STA")
+    assert close(reduced((0, 0, 1, 1)), S - T)
+    assert close(reduced((0, 1, 0, 1)), T - A)
+    assert close(reduced((0, 1, 1, 0)), T + A)
+
+
+def test_the_vertex_operator_exchanges_the_current_and_the_stress_tensor():
+    """With the weights of the Ward identities at c = 1, in any direction of the plane."""
+    z, delta = m.mpc("3e-12", "1e-12"), m.mpf("0.3")
+    stress = radial_block(m, z, m.conj(z), m.mpf(2), 2, m.mpf(2))
+    marginal = radial_block(m, z, m.conj(z), m.mpf(2), 0, m.mpf(2))
+    assert close(free.vertex(m, z, delta, "S") - 1, delta**2 * (stress + marginal), 14)
+    assert close(free.vertex(m, z, delta, "A"), -2 * delta * m.re(m.log(1 - z)), 20)
+
+
+def fermion_products(t):
+    """A free fermion on the torus: antiperiodic, the same with a sign, and periodic in space."""
+    q = m.exp(-2 * m.pi * t)
+    n = range(1, int(20 / t) + 2)  # q^n is then below 1e-50
+    plus = q ** (-m.one / 48) * m.fprod(1 + q ** (k - m.mpf(0.5)) for k in n)
+    minus = q ** (-m.one / 48) * m.fprod(1 - q ** (k - m.mpf(0.5)) for k in n)
+    return plus, minus, m.sqrt(2) * q ** (m.one / 24) * m.fprod(1 + q**k for k in n)
+
+
+@few
+@given(numbers("0.2", 8))
+def test_the_ising_torus_and_annulus_are_products_over_fermion_modes(t):
+    plus, minus, periodic = fermion_products(t)
+    assert close(partition.ising_torus(m, t), (plus**2 + minus**2 + periodic**2) / 2)
+    assert close(partition.ising_annulus(m, t), (plus + minus) / 2)
+    # The closed channel: the boundary emits 1, e and s with the weights 1/2, 1/2 and 1/sqrt(2).
+    assert close(partition.ising_annulus(m, 1 / t), (plus + periodic) / 2)
+
+
+@few
+@given(numbers("0.2", 8), numbers("0.2", 20))
+def test_the_compact_boson_is_a_dirac_fermion_and_a_sum_over_classical_windings(t, r2):
+    plus, minus, periodic = fermion_products(t)
+    assert close(partition.boson_torus(m, t, m.mpf(4)), (plus**4 + minus**4 + periodic**4) / 2)
+    thetas = [m.jtheta(3, 0, m.exp(-m.pi * r2 * x / 2)) for x in (t, 1 / t)]
+    eta = m.exp(-m.pi * t / 12) * m.qp(m.exp(-2 * m.pi * t))
+    assert close(partition.boson_torus(m, t, r2), m.sqrt(r2 / (2 * t)) * m.fprod(thetas) / eta**2)
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [case("torus-ising"), case("torus-boson"), case("torus-boson", r2=1), case("annulus-ising")],
+    ids=str,
+)
+def test_the_gap_and_central_charge_of_a_partition_function(chosen):
+    """On the line G tends to 1, and G - 1 is of order z^gap."""
+    m, problem = mp(150), chosen.problem
+    z = {t: modular.cross_ratio(m, m.mpf(t)) for t in (20, 30)}
+    H = {t: m.mpf(chosen.G(t, 140)) / modular.scale(m, problem, z[t]) - 1 for t in z}
+    slope = m.log(H[30] / H[20]) / m.log(z[30] / z[20])
+    assert (
+        abs(slope - m.convert(modular.on_line(problem).gap)) < 1e-12
+    )  # the next is z^(1/2) smaller
+
+
+def test_the_wilson_line_is_a_sum_of_superconformal_blocks():
+    """Each order in e = 1/sqrt(lambda), with long multiplets of dimension 2, 4, 6, 8 at e = 0.
+
+    Their weights are fitted at four points, so a fifth point tests the anomalous dimensions, and
+    that there is no multiplet of odd dimension. What is left is of order z^10.
+    """
+    m = mp(160)
+    e = m.mpf("1e-40")
+
+    def from_multiplet(f, z):
+        return (2 / z - 1) * f(z) - (1 - z + z**2) * m.diff(f, z)
+
+    def long(n, e, z):
+        casimir = m.mpf(n * (n + 3))
+        second = casimir * (2 * n + 3) / 4
+        second += casimir / 8 * (4 * m.harmonic(n + 1) - 11 - 6 / (casimir + 2))
+        D = n - e * casimir / 2 + e**2 * second
+        return from_multiplet(lambda z: z ** (D + 1) * m.hyp2f1(D + 1, D + 2, 2 * D + 4, z), z)
+
+    def long_part(e, z):
+        short = 2 - 3 * e  # the weight of the protected multiplet has no term in e^2
+        known = from_multiplet(lambda z: z + short * (z - z * m.hyp2f1(1, 2, 4, z)), z)
+        G = free.boson(m, z, 1)
+        G += e * perturbative.wilson_line_1(m, z) + e**2 * perturbative.wilson_line_2(m, z)
+        return G - (1 + short) * z**2 - known
+
+    *fitted, tested = [k * m.mpf("1e-6") for k in (1, 2, 3, 4, 7)]
+    dimensions = (2, 4, 6, 8)
+
+    def unexplained(e):
+        matrix = m.matrix([[long(n, e, z) for n in dimensions] for z in fitted])
+        weights = m.lu_solve(matrix, [long_part(e, z) for z in fitted])
+        return long_part(e, tested) - m.fdot(weights, [long(n, e, tested) for n in dimensions])
+
+    above, middle, below = unexplained(e), unexplained(0), unexplained(-e)
+    orders = [middle, (above - below) / (2 * e), (above - 2 * middle + below) / (2 * e**2)]
+    assert all(abs(order) < 1e3 * tested**10 for order in orders)  # 1e3 allows for log^2 z
+
+
+@pytest.mark.parametrize(
+    ("name", "logarithms", "coefficient"), [("wilson-line-1", 1, -2), ("wilson-line-2", 2, 5)]
+)
+def test_the_wilson_lines_remainder_starts_as_its_prefactor_says(name, logarithms, coefficient):
+    z = m.mpf("1e-200")
+    leading = m.mpf(case(name).H("1e-200", 10)) / (z**3 * m.log(z) ** logarithms)
+    assert close(leading, coefficient, 2)  # the next term is 1 / log z smaller
