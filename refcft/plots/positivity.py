@@ -1,45 +1,105 @@
-"""The window, an estimate beside it, and the spectrum of its projection."""
+"""A proven window as a band, with its anchors and any curves that should lie inside it."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from refcft.plots import panels
-from refcft.positivity import Refinement, Window
-from refcft.positivity.projection import blocks
+from refcft._base.types import Array, Curve
+from refcft.plots import BLUE, GREEN, GREY, ORANGE, RED, panels
+from refcft.positivity import Refinement, Window, bound
 
-Curve = Callable[[np.ndarray], np.ndarray]
+# Each grid is its own mirror image, so that one pair of bounds serves two points.
+GRID_Z = [f"{n}/40" for n in range(1, 40)]
+GRID_IM_TAU = [f"{n}/10" for n in range(10, 31)] + [f"10/{n}" for n in range(11, 31)]
+
+
+class _Band(NamedTuple):
+    at: Array
+    lower: Array
+    upper: Array
 
 
 def figure(
     result: Window | Refinement, estimate: Curve | None = None, exact: Curve | None = None
 ) -> Figure:
-    """G; the same relative to the lower bound; and, for a projection, its spectrum.
+    """G with its window; and, if there is an upper bound, the same relative to the window's middle.
 
-    The bounds are proven at the marked points. Between them the band only guides the eye.
+    estimate, exact: further curves to draw.
+
+    The band is proven on a grid over the whole range. That takes a further `bound`, unless the
+    window's own points are as dense.
+
+    >>> from refcft import Problem
+    >>> drawing = figure(bound(Problem(delta=1, gap=2), at="1/2", constraints=2))
+    >>> len(drawing.axes)
+    2
     """
-    refined = result if isinstance(result, Refinement) else None
     window = result.window if isinstance(result, Refinement) else result
-    order = np.argsort(window.z)
-    z, lower, upper = window.z[order], window.lower[order], window.upper[order]
-    named = {"estimate": estimate, "projection": refined, "exact": exact}
-    curves = {name: np.asarray(f(z), dtype=float) for name, f in named.items() if f is not None}
-    drawing, axes = panels(1, 3 if refined else 2)
-    views = {"G": lambda G: G, "above the lower bound (%)": lambda G: 100 * (G / lower - 1)}
-    for panel, (label, view) in zip(axes, views.items(), strict=False):
-        panel.plot(z, view(lower), "_-", color="C0", lw=0.8)
-        panel.plot(z, view(upper), "_-", color="C0", lw=0.8)
-        for i, (name, G) in enumerate(curves.items()):
-            panel.plot(z, view(G), ".--", color=f"C{i + 1}", label=name)
-        panel.set(xlabel="z", ylabel=label, yscale="log" if label == "G" else "linear")
-        top = np.where(np.isfinite(upper), view(upper), 2 * abs(panel.get_ylim()[1]))
-        name = "window" if np.all(np.isfinite(upper)) else "window (no upper bound)"
-        panel.fill_between(z, view(lower), top, alpha=0.25, label=name)
+    band = _band(window)
+    curves = [("estimate", estimate, ORANGE, "--"), ("exact", exact, GREY, ":")]
+    if isinstance(result, Refinement):
+        curves.insert(1, ("refined", result, GREEN, "-"))
+
+    problem = window.problem
+    name, variable = ("Z", r"\mathrm{Im}\,\tau") if problem.is_modular else ("G", "z")
+    anchor_at = np.array([anchor.at for anchor in problem.anchors], dtype=float)
+    anchor_values = np.array([anchor.G.value for anchor in problem.anchors], dtype=float)
+
+    is_bounded = bool(np.all(np.isfinite(band.upper)))
+    drawing, axes = panels(1, 2 if is_bounded else 1)
+    axes[0].set(ylabel=f"${name}({variable})$")
+    views = [lambda at, G: G]
+    if is_bounded:
+        middle = (band.lower + band.upper) / 2
+        views.append(lambda at, G: 100 * (G / np.interp(at, band.at, middle) - 1))
+        axes[1].set(ylabel=rf"${name}\,/\,{name}_\mathrm{{middle}} - 1$ (%)")
+    if band.lower.max() > 20 * band.lower.min():
+        axes[0].set(yscale="log")
+
+    values = [(label, f(band.at), colour, style) for label, f, colour, style in curves if f]
+    for panel, view in zip(axes, views, strict=True):
+        for label, G, colour, style in values:
+            panel.plot(band.at, view(band.at, np.asarray(G)), style, color=colour, label=label)
+        if problem.anchors:
+            shown = view(anchor_at, anchor_values)
+            panel.plot(anchor_at, shown, "o", color=RED, markersize=5, label="anchor", zorder=3)
+        _fill(panel, band.at, view(band.at, band.lower), view(band.at, band.upper))
+        panel.set(xlabel=f"${variable}$")
     axes[0].legend()
-    if refined:
-        shares = refined.weights * blocks(np.array(0.5), refined.dimensions)
-        shown = shares > 1e-12 * shares.max(initial=0)
-        axes[2].plot(refined.dimensions[shown], shares[shown], "o", ms=4)
-        axes[2].set(xlabel="dimension h", ylabel="$a_h k_h(1/2)$", yscale="log")
     return drawing
+
+
+def _band(window: Window) -> _Band:
+    """The window at its own points, at the anchors, and wherever the grid has none of those near.
+
+    A window is narrowest at an anchor and at its mirror image, so both must be among the points.
+    """
+    problem = window.problem
+    grid = [problem.point(at) for at in (GRID_IM_TAU if problem.is_modular else GRID_Z)]
+    spacing = float(grid[1] - grid[0])
+    missing = {at for at in grid if not np.any(abs(window.z - float(at)) < 0.99 * spacing)}
+    for anchor in problem.anchors:
+        missing |= {anchor.at, problem.mirror(anchor.at)} - set(window.at)
+
+    parts = [window]
+    if missing:
+        constraints = max((len(each.crossing) for each in window.certificates), default=1)
+        parts.append(bound(problem, missing, max(constraints, 1)))
+    at, lower, upper = np.hstack([(part.z, part.lower, part.upper) for part in parts])
+    order = np.argsort(at)
+    return _Band(at[order], lower[order], upper[order])
+
+
+def _fill(panel: Axes, at: Array, lower: Array, upper: Array) -> None:
+    """The band. Where it has no upper end, it runs to the top of the panel."""
+    for edge in (lower, upper):
+        panel.plot(at, edge, color=BLUE, linewidth=0.8, zorder=1)
+    label = "proven window"
+    if not np.all(np.isfinite(upper)):
+        bottom, top = panel.get_ylim()
+        panel.set_ylim(bottom, top)
+        upper = np.where(np.isfinite(upper), upper, top)
+        label += " (no upper bound)"
+    panel.fill_between(at, lower, upper, color=BLUE, alpha=0.25, linewidth=0, label=label)

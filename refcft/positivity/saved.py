@@ -1,94 +1,195 @@
-"""A window and its certificates as a JSON file, and the proof of such a file."""
+"""A window and its certificates as JSON, and the proof of such a file."""
 
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any
+from functools import cache, partial
 
 import numpy as np
 
 from refcft._base.files import PathLike, plain, read_json, write_json
 from refcft._base.inputs import integer, rational
 from refcft._base.types import Json
-from refcft.positivity.assumptions import MAX_POINTS, points, require_positivity
-from refcft.positivity.certificate import Certificate
+from refcft.positivity.assumptions import MAX_DATA, assumptions_of, require_positivity
+from refcft.positivity.certificate import Certificate, Prover, Target
+from refcft.positivity.places import MAX_POINTS, read_points
 from refcft.positivity.projection import Refinement
-from refcft.positivity.window import Window, proven
+from refcft.positivity.window import WeightBounds, Window, window_from
 from refcft.problem import Problem
 
-FORMAT, VERSION = "refcft window", 1
+FORMAT, VERSION = "refcft window", 2
+MAX_CERTIFICATES = 2 * (MAX_POINTS + MAX_DATA)
 
 
 def save(window: Window, path: PathLike) -> None:
-    """Write a window with its certificates."""
+    """Write a window with its certificates, so that anyone can prove it again.
+
+    >>> from refcft import bound
+    >>> save(bound(Problem(delta=1, gap=2), at="1/2", constraints=2), "window.json")
+    """
     write_json(path, _describe(window))
 
 
+def verify_file(path: PathLike) -> Window:
+    """Prove a saved window again, with no search, and return it.
+
+    Raises ArithmeticError if a bound in the file does not follow from its certificates.
+
+    >>> from refcft import bound
+    >>> save(bound(Problem(delta=1, gap=2), at="1/2", constraints=2), "window.json")
+    >>> verify_file("window.json").z.tolist()
+    [0.5]
+    """
+    content = read_json(path, parse_float=str)  # so that a multiplier keeps all its digits
+    with _reading(str(path)):
+        stated = _read(content)
+
+    prover_with = cache(partial(Prover, assumptions_of(stated.problem)))
+    proofs = [prover_with(each.digits).prove(each) for each in stated.certificates]
+    proven = window_from(stated.problem, stated.at, proofs)
+
+    for (name, lower, upper), (_, least, most) in zip(
+        _bounds(stated), _bounds(proven), strict=True
+    ):
+        if not (lower <= least and most <= upper):
+            raise ArithmeticError(
+                f"{path} states {lower} <= {name} <= {upper}, "
+                f"but its certificates prove only {least} to {most}"
+            )
+    return proven
+
+
 def describe_refinement(refinement: Refinement) -> Json:
-    """Plain data, from which `read_refinement` builds the same refinement."""
-    return plain(_describe(refinement.window) | {"spectrum": refinement.terms.T})
+    """Plain data, from which `read_refinement` builds the same refinement.
+
+    It is a saved window with one more key, so `verify_file` can prove a file that holds it.
+    """
+    blocks = np.column_stack([refinement.dimensions, refinement.weights])
+    return _describe(refinement.window) | {"blocks": blocks.tolist()}
 
 
 def read_refinement(data: Json) -> Refinement:
     """A stored refinement, as it was. Nothing is solved or proven again."""
-    problem = Problem(**data["problem"])
-    lower = np.array(data["lower"], dtype=float)
-    upper = np.array([np.inf if x is None else x for x in data["upper"]])
-    certificates = tuple(_certificate(problem, **entry) for entry in data["certificates"])
-    window = Window(problem, points(data["z"]), lower, upper, certificates)
-    terms = np.reshape(data["spectrum"], (-1, 2)).T
-    return Refinement(window, terms[0], terms[1], terms)
+    with _reading("the stored refinement"):
+        window = _read(data)
+        pairs = [_listed(pair, 2) for pair in _listed(data["blocks"])]
+        dimensions, weights = np.array(pairs, dtype=float).reshape(-1, 2).T
+    return Refinement(window, dimensions.copy(), weights.copy())
+
+
+def _bounds(window: Window) -> Iterator[tuple[str, float, float]]:
+    """The name and the two ends of everything that a window bounds."""
+    function = "Z" if window.problem.is_modular else "G"
+    for z, lower, upper in zip(window.z, window.lower, window.upper, strict=True):
+        yield f"{function}({z})", lower, upper
+    for weight in window.weights:
+        yield f"the weight at dimension {weight.dimension}", weight.lower, weight.upper
 
 
 def _describe(window: Window) -> Json:
-    content = {"format": FORMAT, "version": VERSION, "problem": window.problem.describe()}
-    content |= {"z": window.at, "lower": window.lower, "upper": window.upper}
-    return content | {"certificates": [vars(c) for c in window.certificates]}
+    certificates = [
+        each.target._asdict()
+        | {"crossing": each.crossing, "anchors": each.anchors, "operators": each.operators}
+        | {"digits": each.digits}
+        for each in window.certificates
+    ]
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "problem": window.problem.describe(),
+        "z": window.at,
+        "lower": window.lower,
+        "upper": window.upper,
+        "weights": [weight._asdict() for weight in window.weights],
+        "certificates": certificates,
+    }
+    return plain(content)
 
 
-def verify_file(path: PathLike) -> Window:
-    """Prove a saved window afresh, with no search. ArithmeticError if a bound does not follow."""
-    content = read_json(path, parse_float=str)
-    if (content.get("format"), content.get("version")) != (FORMAT, VERSION):
-        raise ValueError(f"{path} is not a {FORMAT!r} of version {VERSION}; bound writes those")
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    """Turn whatever goes wrong with the content into one line."""
     try:
-        problem, at = Problem(**content["problem"]), points(_listed(content["z"]))
-        require_positivity(problem)
-        integer(len(content["certificates"]), "the number of certificates", 0, 2 * MAX_POINTS)
-        certificates = [_certificate(problem, **entry) for entry in content["certificates"]]
-        lower, upper = (
-            [float("inf" if x is None else x) for x in _listed(content[side], len(at))]
-            for side in ("lower", "upper")
-        )
+        yield
     except KeyError as error:
-        raise ValueError(f"{path} has no {error}; write it again with bound") from None
+        raise ValueError(f"{name} has no {error}; write it again with bound") from None
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise ValueError(f"{path} is damaged: {error}") from None
-    window = proven(problem, at, certificates)
-    for z, *ends in zip(window.z, lower, window.lower, window.upper, upper, strict=True):
-        if not (ends[0] <= ends[1] and ends[2] <= ends[3]):
-            raise ArithmeticError(
-                f"{path} states {ends[0]} <= G({z}) <= {ends[3]}, "
-                f"but its certificates prove only {ends[1]} to {ends[2]}"
-            )
-    return window
+        raise ValueError(f"{name} cannot be read: {error}") from None
 
 
-def _certificate(
-    problem: Problem, z: str, sign: int, crossing: list, anchors: list, operators: list, digits: int
-) -> Certificate:
-    def numbers(values: list, count: int) -> tuple[Fraction, ...]:
+def _read(content: Json) -> Window:
+    """The window that the content states. None of it has been proven yet."""
+    if content.get("format") != FORMAT or content.get("version") not in (1, VERSION):
+        raise ValueError(f"it is not a {FORMAT!r} of version 1 or {VERSION}; bound writes those")
+    if content["version"] == 1:
+        content = _from_version_1(content)
+
+    problem = Problem(**content["problem"])
+    require_positivity(problem)
+    at = read_points(problem, _listed(content["z"]))
+    lower = np.array([float(x) for x in _listed(content["lower"], len(at))])
+    upper = np.array([_upper(x) for x in _listed(content["upper"], len(at))])
+
+    unknowns = [operator for operator in problem.operators if operator.weight is None]
+    weights = []
+    for operator, entry in zip(unknowns, _listed(content["weights"], len(unknowns)), strict=True):
+        label = float(entry["dimension"]), entry["spin"]
+        if label != (float(operator.dimension.value), operator.spin):
+            raise ValueError("its weights are not those of the problem's unknown operators")
+        weights.append(WeightBounds(*label, float(entry["lower"]), _upper(entry["upper"])))
+
+    entries = _listed(content["certificates"])
+    integer(len(entries), "the number of certificates", 0, MAX_CERTIFICATES)
+    certificates = tuple(_read_certificate(entry, problem) for entry in entries)
+    return Window(problem, at, lower, upper, tuple(weights), certificates)
+
+
+def _from_version_1(content: Json) -> Json:
+    """In version 1 an integer anchor was exact, an operator had one level, and none was unknown."""
+    anchors = []
+    for at, value in content["problem"]["anchors"]:
+        is_integer = re.fullmatch(r"\s*[+-]?\d+\s*", str(value))
+        anchors.append([at, f"{value}/1" if is_integer else value])
+    certificates = [
+        entry | {"unknown": None, "operators": [[y] for y in _listed(entry["operators"])]}
+        for entry in content["certificates"]
+    ]
+    problem = content["problem"] | {"anchors": anchors}
+    return content | {"problem": problem, "weights": [], "certificates": certificates}
+
+
+def _read_certificate(entry: Json, problem: Problem) -> Certificate:
+    def numbers(values: object, count: int | None = None) -> tuple[Fraction, ...]:
         return tuple(rational(value, "a multiplier") for value in _listed(values, count))
 
+    sign = integer(entry["sign"], "sign", -1, 1)
+    z, unknown = entry["z"], entry["unknown"]
+    if z is not None:
+        z = rational(z, "z")
+    if unknown is not None:
+        unknown = integer(unknown, "unknown", 0, len(problem.operators) - 1)
+
+    pairs = [numbers(pair, 2) for pair in _listed(entry["crossing"])]
+    operators = _listed(entry["operators"], len(problem.operators))
     return Certificate(
-        rational(z, "z"),
-        integer(sign, "sign", -1, 1),
-        tuple((z, y) for z, y in (numbers(pair, 2) for pair in crossing)),
-        numbers(anchors, len(problem.anchors)),
-        numbers(operators, len(problem.operators)),
-        integer(digits, "digits", 0, 10**9),
+        Target(sign, z, unknown),
+        crossing=tuple((point, y) for point, y in pairs),
+        anchors=numbers(entry["anchors"], len(problem.anchors)),
+        operators=tuple(numbers(levels) for levels in operators),
+        digits=integer(entry["digits"], "digits", 0, 10**9),
     )
 
 
-def _listed(values: Any, count: int | None = None) -> list:
-    if not isinstance(values, list) or count not in (None, len(values)):
-        raise ValueError(f"{values!r:.40} should be a list" + (f" of {count}" if count else ""))
+def _upper(value: str | float | None) -> float:
+    return math.inf if value is None else float(value)
+
+
+def _listed(values: object, count: int | None = None) -> list:
+    """The values themselves, if they are a list, and of the right length."""
+    if not isinstance(values, list):
+        raise ValueError(f"{values!r:.40} should be a list")
+    if count is not None and len(values) != count:
+        raise ValueError(f"{values!r:.40} should be a list of {count}")
     return values

@@ -2,20 +2,29 @@
 
     minimise  sum_j cost_j x_j      subject to  sum_j x_j vector_j = target,   x_j >= 0
 
+A vertex is a solution that uses only as many columns as there are rows. Its multipliers are the y
+for which cost - y . vector vanishes on those columns. On any other column this is the reduced
+cost: the change in the total for each unit of it that is brought in. If none is negative, the
+vertex is the best.
+
 Blocks at neighbouring points are so nearly dependent that float64 cannot solve this reliably.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, getcontext
 from typing import NamedTuple
 
 import numpy as np
 
+from refcft._base.types import Array
+
 
 @dataclass(eq=False)
 class Column:
-    vector: np.ndarray
+    """One variable of the programme. `vector` is what a unit of it adds to each row."""
+
+    vector: Array
 
 
 Cost = Callable[[Column], Decimal]
@@ -26,41 +35,56 @@ class Unbounded(ArithmeticError):
 
 
 class Vertex(NamedTuple):
-    """A solution that uses as many columns as there are rows."""
+    """The columns in use, the amount x of each, and the inverse of their matrix."""
 
     columns: list[Column]
-    weights: np.ndarray
-    inverse: np.ndarray  # of the matrix of those columns
+    amounts: Array
+    inverse: Array
 
-    def objective(self, cost: Cost) -> Decimal:
-        return self.weights @ list(map(cost, self.columns))
+    def total(self, cost: Cost) -> Decimal:
+        """The quantity that is minimised."""
+        return self.amounts @ [cost(column) for column in self.columns]
 
-    def multipliers(self, cost: Cost) -> np.ndarray:
-        """The y for which the reduced cost, cost - y . vector, is zero on the columns in use."""
-        return list(map(cost, self.columns)) @ self.inverse
+    def multipliers(self, cost: Cost) -> Array:
+        """y, with one entry for each row."""
+        return [cost(column) for column in self.columns] @ self.inverse
 
-    def descend(self, cost: Cost, offered: list[Column], tolerance: Decimal) -> "Vertex":
+    def descend(self, cost: Cost, offered: Sequence[Column], tolerance: Decimal) -> "Vertex":
         """Bring in offered columns while one has a reduced cost below -tolerance."""
-        vertex, offered = self, [*offered, *self.columns]
         vectors = np.array([column.vector for column in offered])
-        reduced = list(map(cost, offered)) - vectors @ self.multipliers(cost)
-        for _ in offered:
-            j = np.argmin(reduced)
-            if reduced[j] >= -tolerance:
+        reduced = [cost(column) for column in offered] - vectors @ self.multipliers(cost)
+        vertex = self
+        for _ in range(2 * len(offered)):  # a limit, so that a cycle of exchanges cannot go on
+            best = int(np.argmin(reduced))
+            if reduced[best] >= -tolerance:
                 break
-            vertex, i = vertex._pivot(offered[j])
-            reduced = reduced - reduced[j] * (vectors @ vertex.inverse[i])
+            falls = vertex.inverse @ offered[best].vector
+            leaving = vertex._first_to_vanish(falls)
+            vertex = vertex._exchange(leaving, offered[best], falls)
+            reduced = reduced - reduced[best] * (vectors @ vertex.inverse[leaving])
         return vertex
 
-    def _pivot(self, column: Column) -> tuple["Vertex", int]:
-        """Raise a column's weight until the i-th in use falls to zero, and exchange the two."""
-        direction = self.inverse @ column.vector
+    def _exchange(self, leaving: int, column: Column, falls: Array) -> "Vertex":
+        """Put a column in the place of another, and keep every row met.
+
+        falls: inverse @ column.vector: by how much each amount falls for a unit of the column.
+        """
+        step = self.amounts[leaving] / falls[leaving]
+        amounts = self.amounts - step * falls
+        amounts[leaving] = step
+
+        new_row = self.inverse[leaving] / falls[leaving]
+        inverse = self.inverse - np.outer(falls, new_row)
+        inverse[leaving] = new_row
+
+        columns = list(self.columns)
+        columns[leaving] = column
+        return Vertex(columns, amounts, inverse)
+
+    def _first_to_vanish(self, falls: Array) -> int:
+        """Which amount first reaches zero. In a tie take the fastest: rounding then hurts least."""
         noise = Decimal(10) ** -(getcontext().prec // 2)
-        steps = [(self.weights[i] / d, -d, i) for i, d in enumerate(direction) if d > noise]
-        if not steps:
+        falling = [i for i, fall in enumerate(falls) if fall > noise]
+        if not falling:
             raise Unbounded("the linear programme is unbounded")
-        step, _, i = min(steps)
-        row = self.inverse[i] / direction[i]
-        weights, inverse = self.weights - step * direction, self.inverse - np.outer(direction, row)
-        weights[i], inverse[i] = step, row
-        return Vertex([*self.columns[:i], column, *self.columns[i + 1 :]], weights, inverse), i
+        return min(falling, key=lambda i: (self.amounts[i] / falls[i], -falls[i]))

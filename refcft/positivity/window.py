@@ -1,35 +1,42 @@
-"""The window: the least and the greatest G(z) that positivity allows."""
+"""The window: the least and the greatest G(z), and unknown weight, that positivity allows."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
-from refcft._base.inputs import Number, integer, rounded, spell
-from refcft._base.precision import FLOAT_DIGITS, intervals
+from refcft._base.inputs import Number, integer, spell
+from refcft._base.text import shortened, table
+from refcft._base.types import Array
 from refcft.oracles.cases import Case
-from refcft.positivity.assumptions import fold, loose_span, points, ratio, require_positivity, span
-from refcft.positivity.certificate import (
-    LOWER,
-    MAX_CONSTRAINTS,
-    UPPER,
-    Certificate,
-    outward,
-    verify,
-)
+from refcft.positivity.assumptions import Assumptions, assumptions_of, in_words
+from refcft.positivity.certificate import MAX_CONSTRAINTS, Certificate, Proof, Target
+from refcft.positivity.interval import LOWER, UPPER, outward
+from refcft.positivity.places import Points, float_places, place, read_points, variable
 from refcft.positivity.programme import Programme
 from refcft.problem import Problem
 
 CONSTRAINTS = 16
+USUAL_Z = [f"0.{n}" for n in range(1, 10)]
+USUAL_IM_TAU = ["1", "1.25", "1.5", "2", "3"]  # Z(1/t) = Z(t) gives the rest
 GAP_ROUNDING = 1e-12  # 2 * delta + 1, if worked out in float64, may be this much too large
 WIDE = 0.01  # a half-width above the accuracy that arXiv:2604.18686 claims for its method
 
 
 class WeightBounds(NamedTuple):
-    """The proven interval for the weight of an operator that was given with none."""
+    """The proven interval for the weight of an operator that was listed with none.
+
+    `upper` is infinite if no bound was found.
+
+    >>> problem = Problem(delta=1, gap=4, operators={2: None})
+    >>> [weight] = bound(problem, constraints=4).weights
+    >>> weight.dimension, weight.lower < 2 < weight.upper
+    (2.0, True)
+    """
 
     dimension: float
     spin: int
@@ -37,106 +44,209 @@ class WeightBounds(NamedTuple):
     upper: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Window:
-    """lower <= G(z) <= upper for every unitary G that meets the problem's inputs."""
+    """lower <= G <= upper, for every unitary G that meets the problem's inputs.
+
+    at: the points, exactly. For a torus they are Im tau, and the bounds are on Z.
+    lower, upper: arrays with an entry for each point. `upper` is infinite if no bound was found.
+    weights: the bounds on each unknown weight, in the problem's order.
+    certificates: what proves all these; `save` writes them out.
+
+    >>> bound(Problem(delta="1/8", gap=1, anchors={"0.3": "1.0933"}), at="1/2", constraints=4)
+    z    lower        upper        half-width
+    0.5  1.189...     1.189...     0.0...%
+    Proven if G is a sum of blocks with positive weights, as for four identical operators
+    in the vacuum of a unitary theory (a thermal correlator is not), and
+      delta is exactly 0.125
+      no operator has a dimension between 0 and 1
+      G(0.3) is in [1.09325, 1.09335]
+    """
 
     problem: Problem
     at: tuple[Fraction, ...]
-    lower: np.ndarray
-    upper: np.ndarray  # infinite where no bound was found
+    lower: Array
+    upper: Array
+    weights: tuple[WeightBounds, ...]
     certificates: tuple[Certificate, ...]
-    weights: tuple[WeightBounds, ...] = ()
 
     @property
-    def assumptions(self) -> str:
-        """What the bounds rest on, with the intervals that were used for the inputs."""
-
-        def between(ends: tuple[Fraction, Fraction]) -> str:
-            return f"from {rounded(ends[0], 16)} to {rounded(ends[1], 16)}"
-
-        problem = self.problem
-        lines = [
-            "Proven if G is a four-point function of identical operators in a unitary theory, with",
-            f"  delta = {spell(problem.delta)} and gap = {spell(problem.gap)}",
-        ]
-        lines += [f"  G({spell(z)}) {between(loose_span(G))}" for z, G in problem.anchors]
-        for h, a, _ in problem.operators:
-            assert a is not None
-            lines.append(f"  dimension {between(span(h))}, weight {between(loose_span(a))}")
-        return "\n".join(lines)
-
-    @property
-    def z(self) -> np.ndarray:
+    def z(self) -> Array:
+        """The points in float64."""
         return np.array(self.at, dtype=float)
 
     @property
-    def half_width(self) -> np.ndarray:
+    def half_width(self) -> Array:
         """Relative to the middle of the window. It is 1 where there is no upper bound."""
-        share = self.lower / self.upper
-        return (1 - share) / (1 + share)
+        ratio = self.lower / self.upper
+        return (1 - ratio) / (1 + ratio)
+
+    @property
+    def assumptions(self) -> str:
+        """What the bounds rest on, with the intervals that stood for the inputs."""
+        return in_words(self.problem)
 
     @property
     def advice(self) -> str:
-        """Where the window is wide, one line on the anchor that is most wanted."""
-        # Of points that tie, as those with no upper bound do, take the nearest to 1/2.
-        width, _, z = max(zip(self.half_width.round(9), map(fold, self.at), self.z, strict=True))
-        if width <= WIDE:
+        """If the bounds are wide, what input would narrow them. If not, empty text."""
+        return " ".join(filter(None, [self._advice_on_anchors(), self._advice_on_gap()]))
+
+    def columns(self) -> dict[str, list]:
+        """The bounds on G for a table, rounded outward."""
+        return {
+            variable(self.problem): list(self.z),
+            "lower": [_ten_digits(x, ROUND_FLOOR) for x in self.lower],
+            "upper": [_ten_digits(x, ROUND_CEILING) for x in self.upper],
+            "half-width": [f"{100 * x:.2g}%" if x < 0.995 else None for x in self.half_width],
+        }
+
+    def __str__(self) -> str:
+        """The whole window, with its advice and its assumptions."""
+        parts = []
+        if self.at:
+            parts.append(table(self.columns()))
+        if self.weights:
+            dimensions, spins, lower, upper = zip(*self.weights, strict=True)
+            columns = {
+                "dimension": dimensions,
+                "spin": spins,
+                "least weight": [_ten_digits(x, ROUND_FLOOR) for x in lower],
+                "greatest weight": [_ten_digits(x, ROUND_CEILING) for x in upper],
+            }
+            parts.append(table(columns))
+        return "\n".join(filter(None, [*parts, self.advice, self.assumptions]))
+
+    def __repr__(self) -> str:
+        return shortened(str(self))
+
+    def _advice_on_anchors(self) -> str:
+        if not self.at or self.half_width.max() <= WIDE:
             return ""
+        # Of points that tie, as those with no upper bound do, take the nearest to z = 1/2.
+        z, _ = float_places(self.problem, self.z)
+        width, _, widest = max(zip(self.half_width.round(9), z.round(12), self.z, strict=True))
         extent = f"spans +-{width:.1%}" if width < 1 else "has no useful upper end"
         return (
-            f"The inputs do not fix the answer: at z = {z:.10g} the window {extent}. "
-            "It is widest there, so a further anchor there would help most."
+            f"The inputs do not fix the answer: at {variable(self.problem)} = {widest:.10g} the "
+            f"window {extent}. It is widest there, so a further anchor there would help most."
+        )
+
+    def _advice_on_gap(self) -> str:
+        gap = self.problem.gap
+        if all(weight.dimension < float(gap) for weight in self.weights):
+            return ""
+        return (
+            f"The gap {spell(gap)} is where the unlisted operators begin, so they can stand in for "
+            "an unknown one that is not below it. For a lower bound on its weight, raise the gap."
         )
 
 
-def bound(problem: Problem | Case, at: Iterable[Number], constraints: int = CONSTRAINTS) -> Window:
-    """The proven window at each z, from crossing at `constraints` points. More is tighter.
+def bound(
+    problem: Problem | Case, at: Points | None = None, constraints: Number = CONSTRAINTS
+) -> Window:
+    """The proven window for G at each point, and for each unknown weight.
 
-    Raises ArithmeticError if it proves that no unitary correlator meets the inputs.
+    problem: a Problem, or a case of the catalogue.
+    at: a point or a list of them; z, or Im tau for a torus. By default there are a few, or none if
+        a weight is unknown.
+    constraints: the number of points at which crossing is imposed. More is tighter and slower.
+
+    Raises ValueError if positivity does not apply, and ArithmeticError if it proves that no
+    unitary correlator meets the inputs.
+
+    >>> from refcft import case
+    >>> window = bound(case("ising2d-ssss"), at=["1/2"], constraints=4)
+    >>> bool(window.lower[0] < 2**0.25 < window.upper[0])
+    True
     """
     if isinstance(problem, Case):
         problem = problem.problem
-    return solve(problem, at, constraints)[0]
+    window, _ = solve(problem, at, constraints)
+    return window
 
 
-def solve(problem: Problem, at: Iterable[Number], constraints: int) -> tuple[Window, Programme]:
-    require_positivity(problem)
-    at, constraints = points(at), integer(constraints, "constraints", 1, MAX_CONSTRAINTS)
-    # Mazac and Paulos, arXiv:1803.10233. A few crossing points see this limit only roughly.
-    lowest = min([problem.gap, *(span(h)[0] for h, _, _ in problem.operators)])
-    if lowest > (largest := 2 * problem.delta + 1) + GAP_ROUNDING:
-        raise ArithmeticError(
-            f"no unitary correlator has nothing below dimension {spell(lowest)}: "
-            f"the largest gap is the free fermion's, 2 delta + 1 = {spell(largest)}"
-        )
-    programme = Programme(problem, constraints)
-    found = (
-        programme.certificate(z, sign)
-        for z in sorted(set(map(fold, at)), reverse=True)
-        for sign in (LOWER, UPPER)
-    )
-    return proven(problem, at, filter(None, found)), programme
+def solve(problem: Problem, at: Points | None, constraints: Number) -> tuple[Window, Programme]:
+    """The window, and the programme that found it."""
+    given = assumptions_of(problem)
+    has_unknowns = any(operator.weight is None for operator in given.operators)
+    if at is None and not has_unknowns:
+        at = USUAL_IM_TAU if problem.is_modular else USUAL_Z
+    points = read_points(problem, () if at is None else at)
+    if not points and not has_unknowns:
+        raise ValueError("there is nothing to bound; give a point, or an operator with no weight")
+    count = integer(constraints, "constraints", 1, MAX_CONSTRAINTS)
+    _require_possible_gap(problem, given)
+
+    programme = Programme(given, count)
+    proofs = [programme.best_proof(target) for target in _targets(problem, points)]
+    return window_from(problem, points, [proof for proof in proofs if proof]), programme
 
 
-def proven(
-    problem: Problem, at: tuple[Fraction, ...], certificates: Iterable[Certificate]
-) -> Window:
-    """The window that these certificates prove. With none it is 1 <= G <= infinity."""
-    ends = {fold(z): {LOWER: 1.0, UPPER: math.inf} for z in at}
-    used = []
-    for certificate in certificates:
-        end, sign = ends.setdefault(certificate.z, {LOWER: 1.0, UPPER: math.inf}), certificate.sign
-        end[sign] = sign * max(sign * end[sign], sign * verify(problem, certificate))
-        used.append(certificate)
-        if end[LOWER] > end[UPPER]:
+def window_from(problem: Problem, at: tuple[Fraction, ...], proofs: Iterable[Proof]) -> Window:
+    """The window that these proofs give. With none, G >= 1 and no weight is negative."""
+    best: dict[Target, Proof] = {}
+    for proof in proofs:
+        target = proof.certificate.target
+        if target not in best or target.sign * proof.bound > target.sign * best[target].bound:
+            best[target] = proof
+
+    def ends(below: Target, above: Target, least: int) -> tuple[Fraction, Fraction | None]:
+        lower = max(best[below].bound, Fraction(least)) if below in best else Fraction(least)
+        upper = best[above].bound if above in best else None
+        if upper is not None and upper < lower:
             raise ArithmeticError(
-                f"no unitary correlator meets these inputs with delta = {spell(problem.delta)} and "
-                f"gap = {spell(problem.gap)}; check them, or give the values a larger uncertainty"
+                "no unitary correlator meets these inputs; check the gap and the other inputs, "
+                "or give the values a larger uncertainty"
             )
-    iv = intervals(FLOAT_DIGITS + 5)
-    lower, upper = (
-        np.array([outward(ratio(iv, problem, z, fold(z)) * ends[fold(z)][s], s) for z in at])
-        for s in (LOWER, UPPER)
+        return lower, upper
+
+    lowers, uppers = [], []
+    for point in at:
+        z, factor = place(problem, point)
+        lower, upper = ends(Target(LOWER, z.lower), Target(UPPER, z.upper), least=1)
+        lowers.append(outward(lower * factor.lower, LOWER))
+        uppers.append(math.inf if upper is None else outward(upper * factor.upper, UPPER))
+
+    weights = []
+    for index, (dimension, weight, spin) in enumerate(problem.operators):
+        if weight is None:
+            lower, upper = ends(Target(LOWER, unknown=index), Target(UPPER, unknown=index), least=0)
+            greatest = math.inf if upper is None else outward(upper, UPPER)
+            weights.append(
+                WeightBounds(float(dimension.value), spin, outward(lower, LOWER), greatest)
+            )
+
+    certificates = tuple(proof.certificate for proof in best.values())
+    return Window(problem, at, np.array(lowers), np.array(uppers), tuple(weights), certificates)
+
+
+def _targets(problem: Problem, at: tuple[Fraction, ...]) -> list[Target]:
+    """Each bound that is needed, once. Going down in z lets each search start from the last."""
+    targets = []
+    for z in sorted({place(problem, point).z for point in at}, reverse=True):
+        targets += [Target(LOWER, z.lower), Target(UPPER, z.upper)]
+    for index, operator in enumerate(problem.operators):
+        if operator.weight is None:
+            targets += [Target(LOWER, unknown=index), Target(UPPER, unknown=index)]
+    return targets
+
+
+def _require_possible_gap(problem: Problem, given: Assumptions) -> None:
+    """The theorem of Mazac and Paulos, arXiv:1803.10233. A few crossing points see it roughly."""
+    lightest = min([given.gap, *(operator.dimension.lower for operator in given.operators)])
+    largest = 2 * given.delta + 1
+    if lightest <= largest + GAP_ROUNDING:
+        return
+    if problem.is_modular:
+        raise ArithmeticError(
+            f"no unitary theory has no state below dimension {spell(problem.gap)}: "
+            f"the gap is at most c/8 + 1/2 = {spell(largest / 2)}"
+        )
+    raise ArithmeticError(
+        f"no unitary correlator has nothing below dimension {spell(lightest)}: "
+        f"the largest gap is the free fermion's, 2 delta + 1 = {spell(largest)}"
     )
-    return Window(problem, at, lower, upper, tuple(used))
+
+
+def _ten_digits(x: float, rounding: str) -> str:
+    return f"{Context(prec=10, rounding=rounding).plus(Decimal(x)):g}"

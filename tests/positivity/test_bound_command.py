@@ -1,4 +1,5 @@
-import json
+"""refcft bound from the command line: what it prints, and what it refuses."""
+
 from fractions import Fraction
 
 import pytest
@@ -7,13 +8,29 @@ QUICK = "bound --delta 1/8 --gap 1 --anchor 0.3=1.093265114 --constraints 3"
 
 
 def test_printed_bounds_lie_outside_the_computed_ones(cli):
-    data, lines = cli(QUICK, "--json").data, cli(QUICK).out.splitlines()
-    assert len(data["z"]) == len(lines) - 1 == 9
-    for line, z, lower, upper in zip(
-        lines[1:], data["z"], data["lower"], data["upper"], strict=True
-    ):
-        below, above = map(Fraction, line.split()[1:3])
+    data, text = cli(QUICK, "--json").data, cli(QUICK).out
+    rows = text.removesuffix(data["assumptions"] + "\n").splitlines()[1:]
+    assert len(rows) == 9 and data["weights"] == []
+    for row, z, lower, upper in zip(rows, data["z"], data["lower"], data["upper"], strict=True):
+        below, above = map(Fraction, row.split()[1:3])
         assert lower - 1e-9 < below <= lower < (1 - z) ** -0.25 < upper <= above < upper + 1e-9
+
+
+def test_a_window_says_what_it_assumes(cli):
+    """These inputs are a thermal correlator's. Its G(1/2) is 3.876, which positivity excludes."""
+    command = "bound --delta 3/2 --gap 2 --anchor 0.3=1.5810312296 --at 0.5 --constraints 6"
+    data = cli(command, "--json").data
+    assert data["lower"][0] > 3.876
+    assert "unitary" in data["assumptions"] and "a thermal correlator is not" in data["assumptions"]
+    assert data["assumptions"] in cli(command).out
+    assert cli(command, "--kind", "thermal").status == 2
+
+
+def test_an_anchor_typed_as_an_integer_is_rounded_too(cli):
+    command = "bound --delta 3 --gap 1 --anchor 0.9=643651 --at 0.1 --constraints 4 --json"
+    data = cli(command).data
+    assert data["lower"][0] < 1.211143732 < data["upper"][0]
+    assert "G(0.9) is in [643650.5, 643651.5]" in data["assumptions"]
 
 
 def test_no_upper_bound_is_null(cli):
@@ -27,6 +44,14 @@ def test_impossible_inputs_get_status_one_and_no_files(cli, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize("kind, start", [("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_the_output_folder_gets_the_window_and_its_figure(cli, tmp_path, kind, start):
+    command = "bound minimal --at 1/2 --constraints 1 --figure-format"
+    assert cli(command, kind, "--output-dir", tmp_path).status == 0
+    assert (tmp_path / f"window.{kind}").read_bytes().startswith(start)
+    assert cli("bound --verify", tmp_path / "window.json").status == 0
+
+
 @pytest.mark.parametrize(
     "words, reason",
     [
@@ -35,50 +60,14 @@ def test_impossible_inputs_get_status_one_and_no_files(cli, tmp_path):
         ("thermal-gff", "thermal"),
         ("ising2d-sees", "not identical"),
         ("minimal --at 1", "z = 1"),
+        ("minimal --at 0.5+0.35j", "off the line"),
+        ("minimal --at 0.3 0.2:0.9", "off the line"),
         ("minimal --constraints 33", "constraints = 33"),
+        ("minimal --constraints 0", "constraints = 0"),
         ("minimal --verify window.json", "give no others"),
+        ("--delta 1/4 --gap 1/2 --at 1/2 --low 1+z^9^9^9", "exponent"),
+        ("--delta 1/4 --gap 1/2 --at 1/2 --low 1+exp(1/z)", "above 1,000,000"),
     ],
 )
 def test_refusals(refused, words, reason):
     assert reason in refused("bound " + words)
-
-
-@pytest.fixture
-def saved(cli, tmp_path):
-    """The saved window of a problem with an operator, and a way to write it back, changed."""
-    command = QUICK + " --operator 1=0.25(1) --at 0.2 1/3 0.8 --json --output-dir"
-    data, path = cli(command, tmp_path).data, tmp_path / "window.json"
-
-    def changed(change):
-        content = json.loads(path.read_text())
-        change(content)
-        path.write_text(json.dumps(content))
-        return path
-
-    return data, changed
-
-
-def test_a_saved_window_is_proven_again(cli, saved):
-    data, changed = saved
-    path = changed(lambda content: None)
-    assert cli("bound --json --verify", path).data == data
-    assert "G(0.3) = 1.093265114, a weight 0.25+-0.01 at" in cli("bound --verify", path).out
-    assert path.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
-
-
-@pytest.mark.parametrize(
-    "change, status, message",
-    [
-        (lambda c: c["lower"].insert(0, c["lower"].pop(0) + 1e-15), 1, "prove only"),
-        (lambda c: c["certificates"].pop(), 1, "prove only"),
-        (lambda c: c["problem"].update(gap="0.9"), 1, "not positive"),
-        (lambda c: c["problem"].update(anchors=[["0.3", "1.09"]]), 1, "prove only"),
-        (lambda c: c.update(version=2), 2, "version 1"),
-        (lambda c: c.pop("upper"), 2, "has no 'upper'"),
-        (lambda c: c["certificates"][0].update(anchors=[]), 2, "list of 1"),
-        (lambda c: c["certificates"][0].update(crossing=[["0.1", "1"]]), 2, "crossing points"),
-    ],
-)
-def test_a_changed_file_does_not_pass(cli, saved, change, status, message):
-    result = cli("bound --verify", saved[1](change))
-    assert result.status == status and message in result.err

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from refcft import case
 from refcft._base.precision import mp
 from refcft.oracles.free import boson, fermion
 from refcft.positivity import bound, require_positivity
@@ -135,13 +136,16 @@ def test_impossible_inputs_are_proven_so(problem):
     [
         ({"no_positivity": "it is thermal"}, "it is thermal"),
         ({"source": "z"}, "identical"),
-        ({"radius": "0.35"}, "identical"),
+        ({"radius": "0.35"}, "leaves the line"),
         ({"delta": "-2/5"}, "delta = -0.4"),
         ({"delta": 11}, "delta = 11"),
         ({"gap": 0}, "gap = 0"),
         ({"low": "1 + 2*z^2"}, "--operator"),
         ({"low": "1 + 2*z^2", "gap": 4, "operators": {2: 2}}, "--operator"),  # k_2 holds z^3 too
-        ({"operators": {2: -1}}, "weight"),
+        ({"low": "1 + z^2.99999"}, "--operator"),
+        ({"low": "1 + z^99", "gap": 100}, "--operator"),
+        ({"low": "1 + z", "operators": {2: None}}, "--operator"),
+        ({"operators": {2: -1}}, "negative"),
         ({"operators": {"0.1(2)": 1}}, "dimension"),
         ({"anchors": [("0.3", 2)] * 31}, "31 anchors"),
     ],
@@ -154,3 +158,52 @@ def test_problems_without_positivity_are_refused(options, reason):
 def test_low_terms_are_accepted_once_their_blocks_are_listed():
     problem = Problem(1, 4, low="1 + 2*z^2 + 2*z^3", operators={2: 2})
     assert covers(bound(problem, AT, 3), lambda z: boson(m, z, 1))
+
+
+def test_low_may_be_a_whole_block():
+    """In 2d the scalar of dimension 2 is log(1 - z)^2, which holds k_4 and k_6 too."""
+    whole = {"low": "1 + 2*log(1 - z)^2", "gap": 7, "operators": {2: 2}}
+    require_positivity(Problem(1, dim=2, **whole))
+    with pytest.raises(ValueError, match="--operator"):
+        require_positivity(Problem(1, **whole))
+
+
+def test_the_check_of_low_needs_few_digits_at_any_gap(monkeypatch):
+    """At ten thousand digits, a special function in `low` would take minutes."""
+    asked = []
+    monkeypatch.setattr("refcft.positivity.assumptions.mp", lambda n: asked.append(n) or mp(n))
+    with pytest.raises(ValueError, match="--operator"):
+        require_positivity(Problem(1, 100, low="1 + z*zeta(2 + z)"))
+    assert 0 < max(asked) < 500
+
+
+@pytest.mark.parametrize(
+    "anchor, shown",
+    [
+        ("643651", "[643650.5, 643651.5]"),
+        (643651.0, "[643650.95, 643651.05]"),
+        ("643651(2)", "[643649, 643653]"),
+        (643651, "[643650.9999993563, 643651.0000006437]"),  # exact, but for 1e-12 of it
+    ],
+)
+def test_the_interval_that_is_shown_is_the_one_that_is_used(anchor, shown):
+    window = bound(Problem(3, 1, {"0.9": anchor}), "0.9", 3)
+    assert f"G(0.9) is in {shown}" in window.assumptions
+    ends = [float(end) for end in shown.strip("[]").split(",")]
+    assert [window.lower[0], window.upper[0]] == pytest.approx(ends, rel=5e-13)  # the margin
+
+
+def test_a_case_is_bounded_as_its_problem_is():
+    spin = case("ising2d-ssss")
+    assert bound(spin, "1/2", 2).lower == bound(spin.problem, ["1/2"], 2).lower
+    with pytest.raises(ValueError, match="not a Problem"):
+        bound("ising2d-ssss")
+    with pytest.raises(ValueError, match="nothing to bound"):
+        bound(spin, [])
+
+
+def test_a_window_of_many_points_fits_on_a_screen():
+    window = bound(ISING, [Fraction(n, 60) for n in range(1, 60)], 1)
+    assert repr(window).count("\n") < 25 < 59 < str(window).count("\n")
+    assert repr(window).endswith(window.assumptions)
+    assert len(repr(window.certificates[0])) < 100

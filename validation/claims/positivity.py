@@ -1,158 +1,248 @@
-"""Windows from positivity: on the paper's cases, on 3d Ising, and on our own benchmark."""
+"""Windows from positivity: on the paper's cases, from OPE data and back to it, and on the torus."""
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 
 import numpy as np
 
-from refcft._base.files import read_json
 from refcft._base.inputs import Measured, rational
-from refcft._base.precision import mp
 from refcft.oracles import ising3d
-from refcft.oracles.blocks import block_3d, sl2_block
-from refcft.oracles.cases import case
+from refcft.oracles.cases import Case, case
 from refcft.plots import png
 from refcft.plots.positivity import figure
 from refcft.positivity import Window, bound
 from refcft.problem import Problem
-from validation import unitary
-from validation.claims import Claim
+from validation.claims import NUMBER, Claim, percent
 
 AT = [Fraction(n, 10) for n in range(1, 10)]
-PAPER_CASES = [
-    case("gff-boson"),
-    case("gff-boson", delta="1.618"),
-    case("gff-fermion"),
-    *(case("minimal", m=m) for m in (3, 4, 13)),
-    case("ising2d-eeee"),
-    case("tricritical-spin"),
-]
+MIDDLE = AT.index(Fraction(1, 2))
+IM_TAU = ["1/4", "1/2", "1", "3/2", "3", "8"]
+PROVEN = "none: the bounds are proven"
+CODE = "refcft/positivity/certificate.py"
+
+# Delta_sigma, the energy and the stress tensor, and nothing on any other operator except that none
+# is relevant. The uncertainties are ours, and cover the last digits of the OPE table.
+ISING_FROM_TWO_OPERATORS = Problem(
+    ising3d.DELTA["s"],
+    gap=3,
+    dim=3,
+    operators={"1.41263(1)": "1.1064(1)", "3,2": "0.28364(1)"},
+)
+ONE_ANCHOR_IS_TOO_FEW = Problem(delta=3, gap=1, anchors={"0.3": "1.10271458"})
 
 
 def claims() -> Iterator[Claim]:
-    for group in (_paper_cases, _two_answers, _ising, _benchmark):
-        yield from group()
+    """The rows of this group."""
+    yield from _paper_cases()
+    yield _two_answers()
+    yield _ising_from_two_operators()
+    yield from _ising_from_the_table()
+    yield from _unknown_weights()
+    yield from _tori()
+
+
+def _between(lower: float, upper: float) -> str:
+    """Rounded outward, to six decimals."""
+    return f"{math.floor(lower * 1e6) / 1e6} to {math.ceil(upper * 1e6) / 1e6}"
 
 
 def _interval(window: Window, i: int = 0) -> str:
-    return f"{np.floor(window.lower[i] * 1e6) / 1e6} to {np.ceil(window.upper[i] * 1e6) / 1e6}"
+    return _between(window.lower[i], window.upper[i])
+
+
+def _holds(window: Window, known: Case) -> bool:
+    truth = np.array(known.G(window.at))
+    return bool(np.all((window.lower <= truth) & (truth <= window.upper)))
 
 
 def _paper_cases() -> Iterator[Claim]:
-    for chosen in PAPER_CASES:
-        window, truth = bound(chosen.problem, AT), np.array(chosen.G(AT))
-        name = chosen.name + "".join(f", {k} = {float(x):g}" for k, x in chosen.parameters.items())
-        ising = chosen == case("minimal", m=3)
+    spin = case("minimal", m=3)
+    cases = [
+        case("gff-boson"),
+        case("gff-boson", delta="1.618"),
+        case("gff-fermion"),
+        spin,
+        case("minimal", m=4),
+        case("minimal", m=13),
+        case("ising2d-eeee"),
+        case("tricritical-spin"),
+    ]
+    for known in cases:
+        window = bound(known, AT)
+        half_width = window.half_width[MIDDLE]
         yield Claim(
             "ours",
-            f"The window holds the truth at z = 0.1 to 0.9: {name}",
-            f"G(1/2) = {truth[4]:.7f}",
-            f"{_interval(window, 4)}, a half-width of {100 * window.half_width[4]:.2g}%",
-            "none: the bounds are proven" + ising * "; our target for the half-width is 0.02%",
-            all((window.lower <= truth) & (truth <= window.upper))
-            and (not ising or window.half_width[4] < 2e-4),
+            f"From the paper's inputs, the window holds the exact G at z = 0.1 to 0.9: {known}",
+            f"G(1/2) = {known.G('1/2'):.7f}",
+            f"{_interval(window, MIDDLE)}, a half-width of {percent(half_width)}",
+            PROVEN,
+            _holds(window, known),
+            code=CODE,
+            test="test_every_unitary_correlator_is_covered",
         )
+        if known == spin:
+            yield Claim(
+                "ours",
+                "For 2d Ising, the gap and one anchor fix G(1/2) to within 0.02%",
+                "the paper claims 1%, with no proof",
+                f"a half-width of {percent(half_width)}",
+                "our target: 0.02%",
+                half_width < 2e-4,
+                hindsight=True,
+                code=CODE,
+                test="test_ising_window_is_narrow_and_more_constraints_narrow_it",
+            )
 
 
-def _two_answers() -> Iterator[Claim]:
-    """(z / (1 - z))^3 obeys crossing and is a positive sum of blocks: add it to the free boson."""
-    at, known = [Fraction(3, 10), Fraction(1, 2)], unitary.CORRELATORS["spin x boson 23/8"]
-    (anchor, first), free = known.exact(at), unitary.boson(3).exact(at)
-    second = free[1] + (anchor - free[0]) / (3 / 7) ** 3
-    window = bound(known.problem(), AT)
-    yield Claim(
+def _two_answers() -> Claim:
+    """One is the 2d Ising spin times a free boson of dimension 23/8.
+
+    The other is the free boson of dimension 3, plus a multiple of (z / (1 - z))^3, which obeys
+    crossing and is a positive sum of blocks.
+    """
+    at = ["0.3", "1/2"]
+    anchor, first = case("ising2d-ssss").G(at) * case("gff-boson", delta="23/8").G(at)
+    free_anchor, free_middle = case("gff-boson", delta=3).G(at)
+    multiple = (anchor - free_anchor) / (0.3 / 0.7) ** 3
+    second = free_middle + multiple
+
+    [(_, typed)] = ONE_ANCHOR_IS_TOO_FEW.anchors
+    meet_the_inputs = multiple > 0 and abs(anchor - typed.value) < typed.uncertainty
+    window = bound(ONE_ANCHOR_IS_TOO_FEW, [Fraction(n, 40) for n in range(1, 40)])
+    middle = window.at.index(Fraction(1, 2))
+    both_inside = window.lower[middle] < first < second < window.upper[middle]
+    return Claim(
         "ours",
-        f"Delta = 3, gap at least 1 and G(0.3) = {anchor:.8f} do not fix G(1/2)",
-        f"two exact unitary correlators have {first:.4f} and {second:.4f}",
-        _interval(window, 4),
-        "none: the bounds are proven",
-        window.lower[4] < first < second < window.upper[4] and bool(window.advice),
+        f"Two unitary correlators with Delta = 3, a gap of at least 1 and G(0.3) = {typed} differ "
+        "at z = 1/2; the window holds both, and asks for another anchor",
+        f"they have G(1/2) = {first:.4f} and {second:.4f}",
+        _interval(window, middle),
+        PROVEN,
+        bool(meet_the_inputs and both_inside and window.advice),
+        code=CODE,
+        test="test_the_advised_anchor_helps_most",
         figure=png(figure(window)),
+        title="Inputs that do not fix the answer",
+        caption="The proven window for Delta = 3, gap 1 and one anchor. It closes only at the "
+        "anchor and at its mirror image. The right panel divides by the middle of the window.",
     )
 
 
-def descendants(dimension: Fraction, spin: int, count: int) -> list[Fraction]:
-    """The first c_n in block_3d = sum_n c_n k_(dimension + 2n), fitted at very small z."""
-    m = mp(40 * (count + 1))
-    h, points = m.convert(dimension), [m.mpf(j + 1) / 10**10 for j in range(count)]
-    matrix = [[sl2_block(m, z, h + 2 * n) / z**h for n in range(count)] for z in points]
-    values = [block_3d(m, z, h, spin) / z**h for z in points]
-    return [rational(float(c)) for c in m.lu_solve(matrix, values)]
+def _ising_from_two_operators() -> Claim:
+    window = bound(ISING_FROM_TWO_OPERATORS, "1/2")
+    truth, width = 1.76855, window.upper[0] - window.lower[0]
+    return Claim(
+        "ours",
+        "3d Ising <ssss>, from Delta_sigma, the energy and the stress tensor alone: the window for "
+        "G(1/2) holds the value from the whole OPE table, and is narrower than 6e-4",
+        f"{truth}",
+        f"{_interval(window)}, a width of {width:.1e}",
+        "our target for the width: 6e-4",
+        bool(window.lower[0] < truth < window.upper[0] and width < 6e-4),
+        headline="Two operators prove 3d Ising's G(1/2), with no anchor",
+        code="refcft/positivity/descendants.py",
+        test="test_3d_ising_from_two_operators",
+    )
 
 
-def ising_problem(field: str, cut: int = ising3d.COMPLETE_BELOW, widen: int = 1) -> Problem:
-    """The OPE table below a cut, as SL(2) blocks, and anything positive above it.
+def ising_problem(field: str, widen: int = 1) -> Problem:
+    """The OPE table of 3d Ising below dimension 7, and anything positive above.
 
-    The table has no error bars, so we assume some: relative in the weight, absolute in the
-    dimension, and `widen` times these. The stress tensor's dimension is exact.
+    field: 's' or 'e'.
+    widen: a factor on the uncertainties. The table has none, so we assume some.
     """
     operators = []
-    for text, spin, weight in ising3d.ope_table(field):
-        h = rational(text)
-        errors = ("3e-5", "1e-5") if h <= 3 else ("3e-3", "5e-4") if h < 6 else ("4e-2", "6e-3")
-        share, shift = (widen * rational(error) for error in errors)
-        shift *= h != 3
-        if (count := -((h - shift - cut) // 2)) > 0:
-            ends = descendants(h - shift, spin, count), descendants(h + shift, spin, count)
-            for n, pair in enumerate(zip(*ends, strict=True)):
-                least = rational(weight) * min(pair) * (1 - share)
-                most = rational(weight) * max(pair) * (1 + share)
-                a = Measured((least + most) / 2, (most - least) / 2)
-                operators.append((Measured(h + 2 * n, shift), a))
-    return Problem(ising3d.DELTA[field], cut, operators=operators)
+    for dimension, spin, weight in ising3d.ope_table(field):
+        X, a = rational(dimension), rational(weight)
+        if X <= 3:
+            weight_error, dimension_error = "3e-5", "1e-5"
+        elif X < 6:
+            weight_error, dimension_error = "3e-3", "5e-4"
+        else:
+            weight_error, dimension_error = "4e-2", "6e-3"
+        if X == 3:  # the stress tensor
+            dimension_error = "0"
+
+        known_X = Measured(X, widen * rational(dimension_error))
+        known_a = Measured(a, widen * rational(weight_error) * a)
+        if X - known_X.error < ising3d.COMPLETE_BELOW:
+            operators.append(((known_X, spin), known_a))
+    return Problem(ising3d.DELTA[field], ising3d.COMPLETE_BELOW, dim=3, operators=operators)
 
 
-def _ising() -> Iterator[Claim]:
-    wide = {}
+def _ising_from_the_table() -> Iterator[Claim]:
+    cautious = {}
     for field in "se":
-        window, wide[field] = (bound(ising_problem(field, widen=n), ["1/2"]) for n in (1, 3))
-        reference = case(f"ising3d-{4 * field}")
-        G, error = reference.G(["1/2"])[0], reference.error(["1/2"])[0]
+        window = bound(ising_problem(field), "1/2")
+        cautious[field] = bound(ising_problem(field, widen=3), "1/2")
+        table = case(f"ising3d-{4 * field}")
+        G, error = table.G("1/2"), table.error("1/2")
         yield Claim(
             "ours",
-            f"3d Ising <{4 * field}>: the window from the OPE table agrees with its truncated sum",
-            f"G(1/2) = {G:.6f} +- {error:.1g}",
-            f"{_interval(window)}; {_interval(wide[field])} with thrice the assumed errors",
+            f"3d Ising <{4 * field}>: the window for G(1/2) from the OPE table lies within the "
+            "estimated error of the table's truncated sum",
+            f"{G:.6f} +- {error:.1g}",
+            f"{_interval(window)}; {_interval(cautious[field])} with thrice the assumed errors",
             "the estimated error of the sum",
-            G - error < window.lower[0] and window.upper[0] < G + error,
+            bool(G - error < window.lower[0] and window.upper[0] < G + error),
+            hindsight=True,
+            code="refcft/positivity/descendants.py",
+            test="test_descendants_add_up_to_the_block",
         )
-    window, (G, sigma) = wide["e"], (3.987, 0.027)
-    distance = (G - window.upper[0]) / sigma
+
+    window = cautious["e"]
+    network, spread, fuzzy_sphere = 3.987, 0.027, 4.04
+    lower, upper = window.lower[0], window.upper[0]
+    excess = network / upper - 1
     yield Claim(
         "I 8.3",
-        "The network's 3d Ising <eeee> at z = 1/2 agrees with the OPE table",
-        f"{G} +- {sigma}",
-        f"{_interval(window)}: {distance:.1f} spreads lower, and far from the fuzzy sphere's 4.04",
-        "twice the paper's spread",
-        window.lower[0] - 2 * sigma < G < window.upper[0] + 2 * sigma,
+        "3d Ising <eeee>: the network's G(1/2), give or take its spread, reaches the proven window",
+        f"{network} +- {spread}; the fuzzy sphere has {fuzzy_sphere}",
+        f"{_interval(window)}. The network is {percent(excess)} above it, and the fuzzy sphere "
+        f"{percent(fuzzy_sphere / upper - 1)}",
+        "the spread as printed; the window has thrice the errors that we assume for the OPE table",
+        bool(lower - spread <= network <= upper + spread),
+        "3.987 is 1.2% above a proven window. The spread over seeds, 0.7%, is no error bar.",
+        bool(round(100 * excess, 1) == 1.2 and network - spread > upper),
+        fault=NUMBER,
+        headline="3d Ising's 3.987(27) reaches the proven window",
+        code=CODE,
+        test="test_functional_is_positive_on_the_oracles_blocks_and_gives_the_bound",
     )
 
 
-def _benchmark() -> Iterator[Claim]:
-    rows = read_json(unitary.SUMMARY)["correlators"]
-    columns = unitary.overview(rows)
-    median = dict(zip(columns["method"], columns["median error, %"], strict=True))
-    covered, total = (
-        sum(row["within the window"] for row in rows.values()),
-        len(rows) * len(unitary.AT),
-    )
-    yield Claim(
-        "ours",
-        f"The window holds the truth for {len(rows)} correlators outside the paper",
-        "every point",
-        f"{covered} of {total} points; twice the network's spread covers {columns['coverage'][0]}",
-        "none: the bounds are proven",
-        covered == total and rows.keys() == unitary.CORRELATORS.keys(),
-        stored=True,
-    )
-    for method in ("network", "kernel"):
-        refined = median[f"{method} + positivity"]
+def _unknown_weights() -> Iterator[Claim]:
+    """Both exchange one operator below the stress tensor, at dimension 1."""
+    correlators = [("the 2d Ising spin", "1/8", 1 / 4), ("a vertex operator", "1/4", 1 / 2)]
+    for name, delta, truth in correlators:
+        [weight] = bound(Problem(delta, gap=2, operators={1: None})).weights
+        ratio = weight.upper / weight.lower
         yield Claim(
             "ours",
-            f"With positivity, the {method} method's median error is far below the plain network's",
-            f"{median['network']:.2g}% for the plain network",
-            f"{refined:.2g}%",
-            "our target: at most a third",
-            3 * refined <= median["network"],
-            stored=True,
+            f"For {name}, Delta = {delta} and the first two dimensions put the leading weight in "
+            "an interval that holds the exact one, with ends within 30% of each other",
+            f"{truth}",
+            f"{_between(weight.lower, weight.upper)}, ends {percent(ratio - 1)} apart",
+            "our target for the ends: 30%",
+            weight.lower < truth < weight.upper and ratio < 1.3,
+            code=CODE,
+            test="test_the_leading_weight_is_bounded_from_both_sides",
+        )
+
+
+def _tori() -> Iterator[Claim]:
+    for known in (case("torus-ising"), case("torus-boson")):
+        window = bound(known, IM_TAU)
+        square = IM_TAU.index("1")
+        yield Claim(
+            "ours",
+            f"From c, the gap and one anchor, the window holds the exact Z at six Im tau from "
+            f"1/4 to 8: {known}",
+            f"Z(1) = {known.G(1):.7f}",
+            f"{_interval(window, square)}, a half-width of {percent(window.half_width[square])}",
+            PROVEN,
+            _holds(window, known),
+            code="refcft/positivity/places.py",
+            test="test_every_torus_is_covered",
         )
