@@ -45,26 +45,30 @@ def route(point: Point, dimension: Fraction, spin: int, dim: Fraction, digits: i
 
     It raises ValueError if the radial series is needed, and would take too long.
     """
-    rough = mp(15)
-    largest = float(max(abs(rho(rough, z)) for z in point.cross_ratios(rough)))
-    needed = radial.last_level(largest, dim, digits + 20)  # `settled` works with 20 more
-    is_in_reach = needed <= radial.MAX_LEVEL
 
-    is_diagonal = point.on_line and dimension >= radial.unitarity_bound(spin, dim)
-    # Beyond z = 4/5 each 3F2 must be continued, which is slow if the spin is large.
-    is_slow = 5 * point.middle > 4 and needed < spin**2
-    if is_diagonal and not (is_slow and is_in_reach):
-        return lambda m: diagonal_block(
+    def diagonal(m: Context) -> Real:
+        return diagonal_block(
             m, m.convert(point.middle), m.convert(dimension), spin, m.convert(dim)
         )
-    if not is_in_reach:
+
+    def series(m: Context) -> Real:
+        return radial_block(m, *point.cross_ratios(m), m.convert(dimension), spin, m.convert(dim))
+
+    has_closed_form = point.on_line and dimension >= radial.unitarity_bound(spin, dim)
+    if has_closed_form and 5 * point.middle <= 4:
+        return diagonal
+
+    largest = max(float(abs(rho(mp(15), z))) for z in point.cross_ratios(mp(15)))
+    needed = radial.last_level(largest, dim, digits + 20)  # `settled` works with 20 more
+    # Beyond z = 4/5 each 3F2 must be continued, which is slower than the series at a large spin.
+    if has_closed_form and needed > min(spin**2, radial.MAX_LEVEL):
+        return diagonal
+    if needed > radial.MAX_LEVEL:
         raise ValueError(
             f"at {point!s:.60}, |rho| = {largest:.6g} is too near 1 for {digits} digits; "
             "use fewer digits, or a point farther from the cut z >= 1"
         )
-    return lambda m: radial_block(
-        m, *point.cross_ratios(m), m.convert(dimension), spin, m.convert(dim)
-    )
+    return series
 
 
 def rho(m: Context, z: Real) -> Real:
@@ -80,7 +84,7 @@ def radial_block(m: Context, z: Real, zbar: Real, dimension: Real, spin: int, di
     """The block from its radial series, for conjugate z and zbar or for both in (0, 1)."""
 
     def as_decimal(x: Real) -> Decimal:
-        return Decimal(m.nstr(m.re(x), m.dps + 3))
+        return Decimal(m.nstr(m.re(x), m.dps))
 
     first, second = rho(m, z), rho(m, zbar)
     x, r2 = (first + second) / 2, m.re(first * second)

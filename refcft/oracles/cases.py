@@ -168,6 +168,9 @@ class Case:
         if formula is None:
             raise ValueError(f"no formula is known for {self.name}; it can only be reconstructed")
         problem, parameters = self.unanchored, list(self.parameters.values())
+        cancels = self.entry.cancels
+        if minus_low:  # H is of order z^gap, and terms of order 1 may have to cancel first
+            cancels = cancels._replace(at_zero=max(cancels.at_zero, float(problem.gap)))
 
         def value(m: Context, point: Point) -> Real:
             numbers = [m.convert(each) for each in parameters]
@@ -182,9 +185,7 @@ class Case:
         def function(point: Point, digits: int) -> Real:
             if not point.on_line:
                 self._require_off_line(point, minus_low)
-            guard = lost_digits(
-                _worst_z(problem, point), parameters, problem.gap if minus_low else 0
-            )
+            guard = lost_digits(_worst_z(problem, point), parameters, cancels)
             return settled(lambda m: value(m, point), digits, guard)
 
         return function

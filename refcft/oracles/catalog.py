@@ -15,6 +15,7 @@ from refcft._base.inputs import spell, within
 from refcft._base.precision import Real
 from refcft.crossing import o_n_crossing
 from refcft.oracles import free, ising3d, minimal, partition, perturbative, thermal
+from refcft.oracles.digits import NO_CANCELLATION, Cancellation
 
 Setup = dict[str, Any]  # arguments of Problem, by name
 
@@ -32,6 +33,7 @@ class Entry:
         system of several correlators, `weight` may be {name of a case: formula}.
     parameters: their names, and their values by default.
     off_line: whether `formula` and `error` take `zbar` too.
+    cancels: how much the terms of `formula` cancel toward the ends and the line.
     anchor_at: the point of the usual anchor.
     anchor: a formula or a value for that anchor, if `formula` is not its source.
     recipe: the training settings that differ from the defaults.
@@ -46,6 +48,7 @@ class Entry:
     parameters: dict[str, str] = field(default_factory=dict)
     _: KW_ONLY
     off_line: bool = False
+    cancels: Cancellation = NO_CANCELLATION
     anchor_at: str = "0.3"
     anchor: Callable[..., Real] | str | None = None
     recipe: dict[str, Any] = field(default_factory=dict)
@@ -60,6 +63,8 @@ class Entry:
 LOG_SCRIPT = dict(n_points=600, learning_rate=1e-3, min_learning_rate=1e-6, anchor_weight=200)
 ISING3D_SCRIPT = dict(n_points=600, z_max=0.6)
 MINIMAL_CUT = dict(loss_cut=1e-5)  # section 7.2.1
+
+BOTH_ENDS = Cancellation(at_zero=2, at_one=2)
 
 ONE_ORDER = "a single order of an expansion is not a positive sum of blocks"
 MIXED = "its operators are not identical"
@@ -151,6 +156,7 @@ CATALOG = {
         "(6.5)",
         perturbative.bubble,
         _order(_BUBBLE_LOW, "z^3 * log(z)^2 + z^2 * log(1 - z)^2"),
+        cancels=BOTH_ENDS,
         recipe=LOG_SCRIPT,
     ),
     "ads2-bubble-printed": Entry(
@@ -158,6 +164,7 @@ CATALOG = {
         "(6.5)",
         perturbative.bubble,
         _order(_BUBBLE_LOW, "z^3 * log(z) - z^2 * log(1 - z)^2"),
+        cancels=BOTH_ENDS,
         recipe=LOG_SCRIPT,
     ),
     "minimal": Entry(
@@ -253,6 +260,7 @@ CATALOG = {
         # (10.8) over (1 - z)^4, so that G stands alone on the left as in (1.4)
         dict(_order("1", "z / (1 - z)^2", delta=2, gap=1), source="(1 - 2*z) / (1 - z)^4"),
         off_line=True,
+        cancels=Cancellation(at_one=4, at_line=7),
     ),
     "thermal-gff": Entry(
         "thermal free field",
@@ -406,6 +414,7 @@ CATALOG |= {
         NOT_IN_PAPER,
         perturbative.wilson_line_1,
         _order("-z^2 * (2*log(z) + 23/6)", "z^3 * (log(z) + log(1 - z))"),
+        cancels=BOTH_ENDS,
         recipe=LOG_SCRIPT,
     ),
     "wilson-line-2": Entry(
@@ -413,6 +422,7 @@ CATALOG |= {
         NOT_IN_PAPER,
         perturbative.wilson_line_2,
         _order("z^2 * (5*log(z)^2 + 145/12 * log(z) + 5/6)", "z^3 * log(z)^2 + z^2 * log(1 - z)^2"),
+        cancels=BOTH_ENDS,
         recipe=LOG_SCRIPT,
     ),
 }

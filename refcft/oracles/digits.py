@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from numbers import Complex
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,13 +45,32 @@ def evaluate(
     return values.reshape(given.shape) if given.ndim else values.item()
 
 
-def lost_digits(point: Point, parameters: Iterable[Fraction], power: Fraction | int = 0) -> int:
-    """How many digits a formula may lose at a point, if its value cancels down to z^power.
+class Cancellation(NamedTuple):
+    """How many powers of a small distance cancel between the terms of a formula.
 
-    Digits go near z = 0, near z = 1, near the line, and at a parameter that is typed with so many
-    digits that it may lie very near a pole. `settled` finds any other loss, but takes longer.
+    The distance is that from z = 0, from z = 1, or from the line z = zbar.
+    """
 
-    >>> lost_digits(Point(Fraction(1, 1000)), [], power=2)
+    at_zero: float = 0
+    at_one: float = 0
+    at_line: float = 0
+
+
+NO_CANCELLATION = Cancellation()
+
+
+def lost_digits(
+    point: Point, parameters: Iterable[Fraction], cancels: Cancellation = NO_CANCELLATION
+) -> int:
+    """How many digits a formula may lose at a point.
+
+    `settled` finds most losses by itself, but not all. At a point such as 2^-200, large terms may
+    cancel with no rounding at all, and leave the same wrong value at two precisions.
+
+    One power of each small distance is always lost, when the point is rounded. A parameter that
+    is typed with many digits may lie that near to a pole.
+
+    >>> lost_digits(Point(Fraction(1, 1000)), [], Cancellation(at_zero=2))
     9
     """
     lost = sum(max(math.log10(each.denominator) - 5, 0) for each in parameters)
@@ -59,12 +78,14 @@ def lost_digits(point: Point, parameters: Iterable[Fraction], power: Fraction | 
         to_zero, to_one = point.middle, 1 - point.middle
     else:
         offset = abs(point.offset)
-        lost += _decades(offset)
+        lost += _decades(offset) * (1 + cancels.at_line)
         if point.euclidean:
             to_zero, to_one = abs(point.middle) + offset, abs(1 - point.middle) + offset
         else:
             to_zero, to_one = point.middle - offset, 1 - point.middle - offset
-    return int(lost + _decades(to_one) + _decades(to_zero) * (1 + max(float(power), 0)))
+    lost += _decades(to_zero) * (1 + cancels.at_zero)
+    lost += _decades(to_one) * (1 + cancels.at_one)
+    return int(lost)
 
 
 def _decades(x: Fraction) -> float:

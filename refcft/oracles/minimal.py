@@ -79,7 +79,9 @@ def _triplet_weight(m: Context, k: int) -> Real:
 
 
 def ising_ssss(m: Context, z: Real, zbar: Real | None = None) -> Real:
-    """<s s s s>. On the line x + y = 1, which leaves y^(-1/4), as in (8.5)."""
+    """<s s s s>, which on the line is (8.5)."""
+    if zbar is None and not m.im(z):
+        return 1 / m.root(1 - z, 4)
     x, y = distances(m, z, zbar)
     return m.root((1 + x + y) ** 2 / (4 * y), 4)
 

@@ -151,19 +151,18 @@ def _turned(f: Array, g: Array, j: Array, nu: Real) -> Array:
     """
     raised = f + j * g
     lowered = f - (j + 2 * nu) * g
-    down = _down(j[1:], nu)  # down_0 is zero
-    odd = raised[:-1] + down * lowered[1:]  # the spins 1, 3, 5, ...
-    odd[1:] -= down[:-1] * raised[1:-1]
+    odd = raised[:-1] + _times_down(lowered[1:], j[1:], nu)  # the spins 1, 3, 5, ...
+    odd[1:] -= _times_down(raised[1:-1], j[1:-1], nu)  # down_0 is zero
 
-    odd_lowered = _down(j[1:] - 1, nu) * odd
+    odd_lowered = _times_down(odd, j[1:] - 1, nu)
     even = np.concatenate([odd_lowered, f[-1:]])
     even[1:] += odd - odd_lowered
     return 2 * even - f
 
 
-def _down(j: Array | int, nu: Real) -> Real:
-    """The share of P_(j-1) in cos(phi) P_j, for j >= 1."""
-    return j / (2 * (j + nu))
+def _times_down(x: Real, j: Array | int, nu: Real) -> Real:
+    """x down_j, where down_j = j / (2 j + 2 nu) is the share of P_(j-1) in cos(phi) P_j."""
+    return x * j / (2 * j + 2 * nu)  # in this order, no step multiplies two long numbers
 
 
 def _even_polynomials(x: Array, r2: Array, nu: Real) -> Iterator[Array]:
@@ -171,7 +170,7 @@ def _even_polynomials(x: Array, r2: Array, nu: Real) -> Iterator[Array]:
     before, current = 0 * x + 1, x
     yield before
     for j in count(1):
-        down = _down(j, nu)
+        down = _times_down(1, j, nu)
         before, current = current, (x * current - down * r2 * before) / (1 - down)
         if j % 2 == 1:
             yield current

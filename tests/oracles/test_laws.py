@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from refcft import CATALOG, case, crossing
-from refcft._base.points import read_point
+from refcft._base.points import Point, read_point
 from refcft._base.precision import mp
 from refcft.smoothness import deformations
 from validation.claims.oracle import REFERENCE, crossing_residual, errata, reference_distance
@@ -90,6 +90,23 @@ def test_n_digits_agree_with_twice_as_many(name, data, z):
         parts = [chosen.G, chosen.H]
     for part in parts:
         assert abs(m.mpf(part(z, 30)) / m.mpf(part(z, 60)) - 1) < 6e-30  # half the last digit
+
+
+@pytest.mark.parametrize("name", [n for n in KNOWN if CATALOG[n].anchor_at in ("0.3", "0.4")])
+def test_digits_hold_where_terms_cancel_with_no_rounding(name):
+    """At powers of two, two precisions that are both too low can agree on a wrong value."""
+    chosen, many, tiny = case(name), mp(480), Fraction(1, 2**170)
+    if chosen.entry.error or name in ("tricritical-spin", "minimal", "thermal-gff"):
+        many, tiny = mp(60), Fraction(1, 2**60)  # these are costly, and cancel little
+    numbers = [many.convert(x) for x in chosen.parameters.values()]
+    points = [Point(tiny), Point(1 - tiny)]
+    if chosen.entry.off_line and many.dps > 60:
+        points += [Point(Fraction(3, 8), tiny), Point(2 * tiny, tiny)]
+    for point in points:
+        z, zbar = point.cross_ratios(many)
+        off_line = {} if point.on_line else {"zbar": zbar}
+        expected = chosen.entry.formula(many, z, *numbers, **off_line)
+        assert abs(many.mpf(chosen.G(point, 17)) / expected - 1) < 1e-16
 
 
 @pytest.mark.parametrize("row", REFERENCE["line"] + REFERENCE["circle"], ids=lambda r: r["case"])

@@ -349,3 +349,13 @@ def test_the_wilson_lines_remainder_starts_as_its_prefactor_says(name, logarithm
     z = m.mpf("1e-200")
     leading = m.mpf(case(name).H("1e-200", 10)) / (z**3 * m.log(z) ** logarithms)
     assert close(leading, coefficient, 2)  # the next term is 1 / log z smaller
+
+
+def test_the_first_order_of_the_wilson_line_comes_from_the_manuals_f():
+    def f(z):
+        logarithms = -(1 - z**2) * m.log(1 - z) + z**3 * (2 - z) / (1 - z) ** 2 * m.log(z)
+        return logarithms - z * (1 - 2 * z) / (1 - z)
+
+    for z in (m.mpf("0.3"), m.mpf("0.9")):
+        G = -3 * z**2 + (2 / z - 1) * f(z) - (1 - z + z**2) * m.diff(f, z)
+        assert close(perturbative.wilson_line_1(m, z), G)
