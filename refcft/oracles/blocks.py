@@ -108,32 +108,26 @@ def diagonal_block(m: Context, z: Real, dimension: Real, spin: int, dim: Real) -
 
         X^h sum_r weight_r 3F2(h - nu, h, h + r; h + r + 1/2, dimension - nu; -X / 4).
     """
-    X, h, nu, half = z**2 / (1 - z), dimension / 2, m.one * dim / 2 - 1, m.one / 2
-    return X**h * m.fsum(
-        weight * _hyper(m, [h - nu, h, h + r], [h + r + half, dimension - nu], -X / 4)
-        for r, weight in enumerate(_weights(m, h, spin // 2, nu))
-    )
-
-
-def block_3d(m: Context, z: Real, dimension: Real, spin: int) -> Real:
-    """`diagonal_block` in three dimensions."""
-    return diagonal_block(m, z, dimension, int(spin), 3)
+    X = z**2 / (1 - z)
+    x, terms = -X / 4, _diagonal_terms(m, dimension, spin, dim)
+    total = m.fsum(weight * _hyper(m, upper, lower, x) for weight, upper, lower in terms)
+    return X ** (dimension / 2) * total
 
 
 @lru_cache(maxsize=256)
-def _weights(m: Context, h: Real, n: int, nu: Real) -> list[Real]:
-    """The weights of `diagonal_block` at spin 2n. They add up to 1. rf is the rising factorial."""
-    rf, half = m.rf, m.one / 2
-    norm = rf(h + half, n) / (rf(h, n) * rf(h - n - nu + half, n))
-    return [
-        norm
-        * m.binomial(n, r)
-        * rf(half, r)
-        * rf(n + nu, r)
-        * rf(h - n - nu, n - r)
-        / rf(h + half, r)
-        for r in range(n + 1)
-    ]
+def _diagonal_terms(
+    m: Context, dimension: Real, spin: int, dim: Real
+) -> list[tuple[Real, list[Real], list[Real]]]:
+    """The weight and the parameters of each 3F2. The weights add up to 1."""
+    h, n, nu, half = dimension / 2, spin // 2, m.convert(dim) / 2 - 1, m.one / 2
+    rising = m.rf  # a (a + 1) ... (a + n - 1)
+    norm = rising(h + half, n) / (rising(h, n) * rising(h - n - nu + half, n))
+    terms = []
+    for r in range(n + 1):
+        numerator = rising(half, r) * rising(n + nu, r) * rising(h - n - nu, n - r)
+        weight = norm * m.binomial(n, r) * numerator / rising(h + half, r)
+        terms.append((weight, [h - nu, h, h + r], [h + r + half, dimension - nu]))
+    return terms
 
 
 def _hyper(m: Context, upper: list[Real], lower: list[Real], x: Real) -> Real:
