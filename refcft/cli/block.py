@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from refcft._base.points import read_point
 from refcft._base.text import table
-from refcft.cli.exact import USUAL_DIGITS
+from refcft.cli.exact import USUAL_DIGITS, add_points
 from refcft.cli.report import Report
 from refcft.oracles.cases import block
 
@@ -14,14 +14,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--dim", required=True, metavar="D", help="of spacetime; any real D >= 2")
     parser.add_argument("--dimension", required=True, metavar="X", help="of the exchanged operator")
     parser.add_argument("--spin", default=0, metavar="L", help="even (0)")
-    parser.add_argument(
-        "--at",
-        action="extend",
-        nargs="+",
-        required=True,
-        metavar="POINT",
-        help="z on the line, as 0.3; complex z, as 0.5+0.35j; or real z:zbar, as 0.2:0.9",
-    )
+    add_points(parser)
     parser.add_argument(
         "--digits", default=USUAL_DIGITS, metavar="N", help="significant digits (17)"
     )

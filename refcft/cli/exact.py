@@ -18,18 +18,19 @@ def configure(parser: ArgumentParser) -> None:
     """Add the options of this verb."""
     parser.add_argument("case", metavar="CASE", help="from 'refcft list'")
     add_parameters(parser)
-    parser.add_argument(
-        "--at",
-        action="extend",
-        nargs="+",
-        required=True,
-        metavar="POINT",
-        help="z, as 0.3 or 0.5+0.35j, or z:zbar; on a circle alpha/pi, and on a torus Im tau",
-    )
+    add_points(parser, "; on a circle alpha/pi, and on a torus Im tau")
     parser.add_argument(
         "--digits", metavar="N", help="significant digits (17, or what an approximation supports)"
     )
     parser.add_argument("--remainder", action="store_true", help="also give H = G - L")
+
+
+def add_points(parser: ArgumentParser, more_help: str = "") -> None:
+    """--at, for points on the line or off it."""
+    forms = "z on the line, as 0.3; complex z, as 0.5+0.35j; or real z:zbar, as 0.2:0.9"
+    parser.add_argument(
+        "--at", action="extend", nargs="+", required=True, metavar="POINT", help=forms + more_help
+    )
 
 
 def run(args: Namespace) -> Report:
