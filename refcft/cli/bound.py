@@ -50,8 +50,9 @@ def run(args: argparse.Namespace) -> Report:
         from refcft import plots
         from refcft.plots.positivity import figure
 
+        drawing = figure(window)
         save(window, args.output_dir / "window.json")
-        plots.save(figure(window), args.output_dir / f"window.{args.figure_format}")
+        plots.save(drawing, args.output_dir / f"window.{args.figure_format}")
     data = {
         "z": window.z,
         "lower": window.lower,

@@ -12,7 +12,8 @@ from refcft.positivity import Refinement, Window, bound
 
 # Each grid is its own mirror image, so that one pair of bounds serves two points.
 GRID_Z = [f"{n}/40" for n in range(1, 40)]
-GRID_IM_TAU = [f"{n}/10" for n in range(10, 31)] + [f"10/{n}" for n in range(11, 31)]
+TWENTIETHS = [*range(20, 30), *range(30, 61, 3)]
+GRID_IM_TAU = [f"{n}/20" for n in TWENTIETHS] + [f"20/{n}" for n in TWENTIETHS[1:]]
 
 
 class _Band(NamedTuple):
@@ -85,8 +86,8 @@ def _band(window: Window) -> _Band:
 
     parts = [window]
     if missing:
-        constraints = max((len(each.crossing) for each in window.certificates), default=1)
-        parts.append(bound(problem, missing, max(constraints, 1)))
+        constraints = max([1, *(len(each.crossing) for each in window.certificates)])
+        parts.append(bound(problem, missing, constraints))
     at, lower, upper = np.hstack([(part.z, part.lower, part.upper) for part in parts])
     order = np.argsort(at)
     return _Band(at[order], lower[order], upper[order])

@@ -37,7 +37,7 @@ class KnownValue(NamedTuple):
 
 
 class Exchange(NamedTuple):
-    """A listed operator. Its `weight` is None if it is unknown, and `dim` if it is of SL(2)."""
+    """A listed operator. `weight` is None if it is unknown. `dim` is None for an SL(2) block."""
 
     dimension: Interval
     weight: Interval | None

@@ -25,7 +25,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from refcft._base.precision import Real, intervals
-from refcft.positivity.interval import Interval
+from refcft.positivity.interval import ONE, Interval
 
 SLICE = Fraction(1, 50)  # interval arithmetic overestimates a range, so a wide one is cut up
 MAX_SLICES = 8
@@ -38,7 +38,7 @@ def coefficient(X: Real, spin: int, dim: Real, n: int) -> Real:
     Fraction(1, 96)
     """
     h, N, nu = X / 2, spin // 2, dim / 2 - 1
-    half = dim / dim / 2
+    half = dim**0 / 2  # as a number of the same kind
 
     total = 0
     for r in range(N + 1):
@@ -60,7 +60,7 @@ def coefficient_range(dimension: Interval, spin: int, dim: Fraction | None, n: i
     With dim = None the operator is one SL(2) block, and has no other level.
     """
     if n == 0:
-        return Interval.around(Fraction(1))
+        return ONE
     if dim is None:
         return Interval.around(Fraction(0))
 

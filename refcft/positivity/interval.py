@@ -59,6 +59,9 @@ class Interval(NamedTuple):
         return f"in [{rounded(self.lower, 16)}, {rounded(self.upper, 16)}]"
 
 
+ONE = Interval.around(Fraction(1))
+
+
 def outward(bound: Fraction, sign: int) -> float:
     """The nearest float that is still a bound: below a LOWER one, or above an UPPER one.
 

@@ -17,7 +17,7 @@ from refcft._base.inputs import integer, rational, within
 from refcft._base.points import PointLike, read_point
 from refcft._base.precision import Real, intervals, mp
 from refcft._base.types import Array
-from refcft.positivity.interval import Interval
+from refcft.positivity.interval import ONE, Interval
 from refcft.problem import Problem
 
 HALF = Fraction(1, 2)
@@ -70,7 +70,7 @@ def place(problem: Problem, at: Fraction) -> Place:
     if problem.is_modular:
         return _place_of_torus(problem, at)
     if at <= HALF:
-        return Place(Interval.around(at), Interval.around(Fraction(1)))
+        return Place(Interval.around(at), ONE)
     return Place(Interval.around(1 - at), crossing_factor(problem.delta, at, FACTOR_DIGITS))
 
 

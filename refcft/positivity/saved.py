@@ -121,9 +121,9 @@ def _reading(name: str) -> Iterator[None]:
 
 def _read(content: Json) -> Window:
     """The window that the content states. None of it has been proven yet."""
-    if content.get("format") != FORMAT or content.get("version") not in (1, VERSION):
-        raise ValueError(f"it is not a {FORMAT!r} of version 1 or {VERSION}; bound writes those")
-    if content["version"] == 1:
+    if content["format"] != FORMAT:
+        raise ValueError(f"its format is {content['format']!r:.40}, and bound writes {FORMAT!r}")
+    if integer(content["version"], "version", 1, VERSION) == 1:
         content = _from_version_1(content)
 
     problem = Problem(**content["problem"])

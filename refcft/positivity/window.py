@@ -1,7 +1,7 @@
 """The window: the least and the greatest G(z), and unknown weight, that positivity allows."""
 
 import math
-from collections.abc import Iterable
+from bisect import bisect_right
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
@@ -15,7 +15,7 @@ from refcft._base.types import Array
 from refcft.oracles.cases import Case
 from refcft.positivity.assumptions import Assumptions, assumptions_of, in_words
 from refcft.positivity.certificate import MAX_CONSTRAINTS, Certificate, Proof, Target
-from refcft.positivity.interval import LOWER, UPPER, outward
+from refcft.positivity.interval import LOWER, ONE, UPPER, Interval, outward
 from refcft.positivity.places import Points, float_places, place, read_points, variable
 from refcft.positivity.programme import Programme
 from refcft.problem import Problem
@@ -24,6 +24,7 @@ CONSTRAINTS = 16
 USUAL_Z = [f"0.{n}" for n in range(1, 10)]
 USUAL_IM_TAU = ["1", "1.25", "1.5", "2", "3"]  # Z(1/t) = Z(t) gives the rest
 GAP_ROUNDING = 1e-12  # 2 * delta + 1, if worked out in float64, may be this much too large
+SAME_POINT = Fraction(1, 10**14)  # relative
 WIDE = 0.01  # a half-width above the accuracy that arXiv:2604.18686 claims for its method
 
 
@@ -182,48 +183,80 @@ def solve(problem: Problem, at: Points | None, constraints: Number) -> tuple[Win
     return window_from(problem, points, [proof for proof in proofs if proof]), programme
 
 
-def window_from(problem: Problem, at: tuple[Fraction, ...], proofs: Iterable[Proof]) -> Window:
+def window_from(problem: Problem, at: tuple[Fraction, ...], proofs: list[Proof]) -> Window:
     """The window that these proofs give. With none, G >= 1 and no weight is negative."""
-    best: dict[Target, Proof] = {}
-    for proof in proofs:
-        target = proof.certificate.target
-        if target not in best or target.sign * proof.bound > target.sign * best[target].bound:
-            best[target] = proof
-
-    def ends(below: Target, above: Target, least: int) -> tuple[Fraction, Fraction | None]:
-        lower = max(best[below].bound, Fraction(least)) if below in best else Fraction(least)
-        upper = best[above].bound if above in best else None
-        if upper is not None and upper < lower:
-            raise ArithmeticError(
-                "no unitary correlator meets these inputs; check the gap and the other inputs, "
-                "or give the values a larger uncertainty"
-            )
-        return lower, upper
+    lower, upper = _Side(LOWER, proofs), _Side(UPPER, proofs)
 
     lowers, uppers = [], []
     for point in at:
         z, factor = place(problem, point)
-        lower, upper = ends(Target(LOWER, z.lower), Target(UPPER, z.upper), least=1)
-        lowers.append(outward(lower * factor.lower, LOWER))
-        uppers.append(math.inf if upper is None else outward(upper * factor.upper, UPPER))
+        least, most = _rounded_ends(lower.on_G(z.lower), upper.on_G(z.upper), factor, floor=1)
+        lowers.append(least)
+        uppers.append(most)
 
     weights = []
     for index, (dimension, weight, spin) in enumerate(problem.operators):
         if weight is None:
-            lower, upper = ends(Target(LOWER, unknown=index), Target(UPPER, unknown=index), least=0)
-            greatest = math.inf if upper is None else outward(upper, UPPER)
-            weights.append(
-                WeightBounds(float(dimension.value), spin, outward(lower, LOWER), greatest)
-            )
+            ends = _rounded_ends(lower.on_weight(index), upper.on_weight(index), ONE, floor=0)
+            weights.append(WeightBounds(float(dimension.value), spin, *ends))
 
-    certificates = tuple(proof.certificate for proof in best.values())
+    certificates = tuple(proof.certificate for proof in proofs)
     return Window(problem, at, np.array(lowers), np.array(uppers), tuple(weights), certificates)
 
 
+class _Side:
+    """All the LOWER bounds that have been proven, or all the UPPER ones.
+
+    Multiplying by the sign turns an upper bound into a lower one, so one rule serves both.
+    """
+
+    def __init__(self, sign: int, proofs: list[Proof]) -> None:
+        self.sign = sign
+        worst_first = sorted(proofs, key=lambda proof: sign * proof.bound)
+        self.bounds = {proof.certificate.target: proof.bound for proof in worst_first}
+        self.points = sorted(sign * z for side, z, _ in self.bounds if side == sign and z)
+
+    def on_G(self, z: Fraction) -> Fraction | None:
+        """G increases, so the nearest lower bound on the left holds, or upper one on the right."""
+        usable = bisect_right(self.points, self.sign * z)
+        if usable == 0:
+            return None
+        return self.bounds[Target(self.sign, self.sign * self.points[usable - 1])]
+
+    def on_weight(self, index: int) -> Fraction | None:
+        return self.bounds.get(Target(self.sign, unknown=index))
+
+
+def _rounded_ends(
+    lower: Fraction | None, upper: Fraction | None, factor: Interval, floor: int
+) -> tuple[float, float]:
+    """Two bounds times a factor. None is no bound, and `floor` is one that needs no proof."""
+    if lower is None or lower < floor:
+        lower = Fraction(floor)
+    if upper is None:
+        return outward(lower * factor.lower, LOWER), math.inf
+    if upper < lower:
+        raise ArithmeticError(
+            "no unitary correlator meets these inputs; check the gap and the other inputs, "
+            "or give the values a larger uncertainty"
+        )
+    return outward(lower * factor.lower, LOWER), outward(upper * factor.upper, UPPER)
+
+
 def _targets(problem: Problem, at: tuple[Fraction, ...]) -> list[Target]:
-    """Each bound that is needed, once. Going down in z lets each search start from the last."""
+    """The bounds to look for. Going down in z lets each search start from the last.
+
+    Points that differ only by rounding, as the floats 0.3 and 1 - 0.7 do, share their bounds.
+    """
+    groups: list[Interval] = []
+    for z in sorted((place(problem, point).z for point in at), reverse=True):
+        if groups and z.lower > groups[-1].upper * (1 - SAME_POINT):
+            groups[-1] = Interval(z.lower, groups[-1].upper)
+        else:
+            groups.append(z)
+
     targets = []
-    for z in sorted({place(problem, point).z for point in at}, reverse=True):
+    for z in groups:
         targets += [Target(LOWER, z.lower), Target(UPPER, z.upper)]
     for index, operator in enumerate(problem.operators):
         if operator.weight is None:

@@ -66,7 +66,7 @@ def first(content):
         (lambda c: c["problem"]["operators"][0].__setitem__(0, "1.0+-0.1"), 1, "not positive"),
         (lambda c: c["problem"].update(kind="thermal"), 2, "thermal"),
         (lambda c: first(c)["operators"][0].__delitem__(slice(1, None)), 1, "omits a descendant"),
-        (lambda c: c.update(version=3), 2, "version 1 or 2"),
+        (lambda c: c.update(version=3), 2, "version = 3"),
         (lambda c: c.pop("upper"), 2, "has no 'upper'"),
         (lambda c: c.update(weights=[]), 2, "list of 1"),
         (lambda c: c["weights"][0].update(dimension=2), 2, "not those of the problem"),

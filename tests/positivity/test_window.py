@@ -207,3 +207,13 @@ def test_a_window_of_many_points_fits_on_a_screen():
     assert repr(window).count("\n") < 25 < 59 < str(window).count("\n")
     assert repr(window).endswith(window.assumptions)
     assert len(repr(window.certificates[0])) < 100
+
+
+def test_floats_that_mirror_each_other_share_their_certificates():
+    at = np.linspace(0.1, 0.9, 9)
+    window = bound(ISING, at, 3)
+    assert len({min(z, 1 - z) for z in window.at}) > 5 == len(window.certificates) / 2
+    assert covers(window, lambda z: (1 - z) ** -0.25)
+    alone = bound(ISING, at[6], 3)
+    assert window.lower[6] == pytest.approx(alone.lower[0], abs=1e-12)  # the margin
+    assert window.upper[6] == pytest.approx(alone.upper[0], abs=1e-12)
