@@ -202,7 +202,8 @@ def _require_low_is_listed(problem: Problem, operators: tuple[Exchange, ...]) ->
     """
     if problem.low.strip() == "1":
         return
-    power = problem.leading_power
+    unknown = [each.dimension.lower for each in operators if each.weight is None]
+    power = min([problem.gap, *unknown])
     decades = min(50, int(LOW_DIGITS / (2 * power)))
     m = mp(60 + int(2 * decades * power))
 

@@ -133,6 +133,8 @@ class Prover:
 
     def prove(self, certificate: Certificate) -> Proof:
         """Check both conditions on omega, and work out the bound; or raise ArithmeticError."""
+        if certificate.target.unknown not in (None, *range(len(self.given.operators))):
+            raise ValueError("a certificate bounds the weight of an operator that is not listed")
         omega = self._functional(certificate)
         self._check_above_gap(omega)
         for operator, multipliers in zip(self.given.operators, certificate.operators, strict=True):

@@ -73,6 +73,7 @@ class BlockRange:
     """The blocks of an interval of dimensions: a grid of them at first, and more where needed.
 
     rows: the functional of each row of the programme.
+    envelope: the functional that gives a block's envelope.
     """
 
     def __init__(
@@ -95,12 +96,10 @@ class BlockRange:
         self._grid = dict(self._blocks)
         self.least_envelope = 1 / max(block.weight for block in self._grid.values())
 
-    def add(self, piece: Piece, t: Fraction) -> bool:
-        """Make the block at a point of a piece. False if it is not of this range, or not new."""
-        count = len(self._blocks)
+    def add(self, piece: Piece, t: Fraction) -> None:
+        """Make the block at a point of a piece, if that is a piece of this range."""
         if piece in self.pieces:
             self._block(self.pieces.index(piece) + decimal(t))
-        return len(self._blocks) > count
 
     def forget_all_but(self, kept: Container[Column]) -> None:
         """Go back to the grid and these blocks, so that earlier searches cost no time."""
@@ -124,7 +123,10 @@ class BlockRange:
         return dips + self._narrower_pairs(in_use, dips)
 
     def cheapest(self, reduced: Cost, tolerance: Decimal) -> tuple[BlockColumn, Decimal]:
-        """The block with the least reduced cost for each unit of a_h, and that cost."""
+        """The block with the least reduced cost for each unit of a_h, and that cost.
+
+        We take the best block so far, and look between the blocks for one that undercuts it.
+        """
 
         def excess(least: Decimal, block: BlockColumn) -> Decimal:
             return reduced(block) - least * block.weight

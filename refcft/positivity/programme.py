@@ -2,6 +2,9 @@
 
     minimise  s G(z)      subject to  crossing at a few points, the anchors, the known weights
 
+A slack variable lets each constraint be missed at a high price. So there is always a solution, and
+impossible inputs show as a lower bound above an upper one.
+
 Each constraint is a row, and each dimension h is a column. The multipliers of the rows are the y of
 certificate.py, and the reduced cost of a column is omega[k_h]. So we bring in the dimensions at
 which omega[k_h] dips below zero, until there are none.
@@ -145,16 +148,21 @@ class Programme:
         with localcontext(self._context):
             cost = Objective(self.prover.tables, functional, margin, target)
             self._forget_unused_blocks()
+            failed: list[Certificate] = []
             while True:
                 try:
                     vertex = self._minimise(cost, tolerance=margin / 4)
-                    return self.prover.prove(self._certificate(target, cost, vertex))
                 except Unbounded:
                     return None
+                certificate = self._certificate(target, cost, vertex)
+                try:
+                    return self.prover.prove(certificate)
                 except Dip as dip:  # one that the search did not see: add its block, and go on
-                    added = [blocks.add(dip.piece, dip.t) for blocks in self._ranges()]
-                    if not any(added):
+                    if certificate in failed:
                         raise
+                    failed.append(certificate)
+                    for blocks in self._ranges():
+                        blocks.add(dip.piece, dip.t)
 
     def best_spectrum(self, functional: Functional, tolerance: float) -> Spectrum:
         """A spectrum that meets the constraints and minimises a functional of G; or Unbounded."""
@@ -278,7 +286,7 @@ def _reduced_cost(cost: Cost, y: Array) -> Cost:
 def _slack_only(rows: list[Row], price: Decimal) -> tuple[list[Column], Vertex]:
     """Two slack variables for each row, and the vertex that needs no other column.
 
-    One fills the gap if the row falls short of its limit, and one if the row exceeds it. A slack
+    One is used if the row falls short of its limit, and one if the row exceeds it. A slack
     that the row's inequality allows costs nothing.
     """
     free = Decimal(0)

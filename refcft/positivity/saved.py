@@ -169,7 +169,7 @@ def _read_certificate(entry: Json, problem: Problem) -> Certificate:
     if z is not None:
         z = rational(z, "z")
     if unknown is not None:
-        unknown = integer(unknown, "unknown", 0, len(problem.operators) - 1)
+        unknown = integer(unknown, "unknown", 0, MAX_DATA)
 
     pairs = [numbers(pair, 2) for pair in _listed(entry["crossing"])]
     operators = _listed(entry["operators"], len(problem.operators))

@@ -72,6 +72,7 @@ def first(content):
         (lambda c: c["weights"][0].update(dimension=2), 2, "not those of the problem"),
         (lambda c: first(c).update(anchors=[]), 2, "list of 1"),
         (lambda c: first(c).update(unknown=0), 2, "either a point"),
+        (lambda c: first(c).update(z=None, unknown=2), 2, "not listed"),
         (lambda c: first(c).update(crossing=[["0.1", "1"]]), 2, "crossing points"),
     ],
 )
