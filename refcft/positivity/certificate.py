@@ -114,6 +114,8 @@ class Dip(ArithmeticError):
 def verify(problem: Problem, certificate: Certificate) -> float:
     """The bound that a certificate proves, rounded outward; or ArithmeticError.
 
+    It is a bound on the certificate's target: a weight, or G on the line, even for a torus.
+
     With no multipliers at all, omega[g] = g(z) is positive on every block, and G(z) >= 1:
 
     >>> verify(Problem(delta=1, gap=2), Certificate(Target(LOWER, z=HALF), (), (), (), digits=20))

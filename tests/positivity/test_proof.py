@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refcft._base.inputs import rational
 from refcft._base.precision import mp
 from refcft.oracles.blocks import sl2_block
 from refcft.positivity import Certificate, bernstein, bound, verify
@@ -171,6 +172,25 @@ def test_every_descendant_below_the_gap_is_checked():
         proved("0.47", "0.23")
     with pytest.raises(ArithmeticError, match="omits a descendant"):
         proved("0.47")
+
+
+@pytest.mark.parametrize("y, worst_X", [("0.2", "1.9"), ("-0.2", "2.1")])
+def test_a_descendant_counts_with_its_worst_coefficient(y, worst_X):
+    """For a 2d scalar c_1 = X / (16 (2 X + 1)) * X / (X + 1), which grows with X."""
+    X, levels = Fraction(worst_X), (Fraction("0.4"), Fraction(y))
+    worst = 1.4 + float(y) * float(X * X / (16 * (2 * X + 1) * (X + 1)))
+    problem = Problem(1, 5, dim=2, operators={"2.0(1)": 1})
+    proved = verify(problem, Certificate(AT_HALF, (), (), (levels,), 20))
+    assert worst - 2e-4 < proved < worst  # interval arithmetic gives away 4% of c_1
+
+
+def test_a_functional_must_clear_the_error_of_its_polynomial():
+    m = mp(50)
+    y = rational(sl2_block(m, m.one / 2, m.mpf(2))) - Fraction(1, 10**25)
+    problem = Problem(1, 3, operators={2: 1})
+    assert verify(problem, Certificate(AT_HALF, (), (), ((y,),), 30)) > 1.47
+    with pytest.raises(ArithmeticError, match="not positive"):
+        verify(problem, Certificate(AT_HALF, (), (), ((y,),), 20))
 
 
 def test_an_unknown_weight_is_dropped_only_if_it_cannot_hurt():

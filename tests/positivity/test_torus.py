@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from refcft import Problem, bound, case
 from refcft._base.precision import mp
-from refcft.positivity import refine
+from refcft.positivity import Certificate, refine, verify
+from refcft.positivity.certificate import Target
+from refcft.positivity.interval import LOWER, UPPER
 from refcft.positivity.places import place
 
 ISING = case("torus-ising")
@@ -55,6 +57,20 @@ def test_at_an_anchor_and_its_mirror_image_the_window_is_the_anchor():
     assert window.lower == pytest.approx(1.91, abs=2e-12)  # the margin
     assert window.upper == pytest.approx(1.93, abs=2e-12)
     assert "Z(0.8) is in [1.91, 1.93]" in window.assumptions and "Im tau" in window.columns()
+
+
+@pytest.mark.parametrize("sign", [LOWER, UPPER])
+def test_an_anchor_bounds_g_only_on_its_safe_side(sign):
+    """Its least value says nothing of G just to its left, nor its greatest just to its right."""
+    left, right = place(ISING.problem, ISING.problem.anchors[0].at).z
+    safe, unsafe = (right, left) if sign == LOWER else (left, right)
+
+    def from_the_anchor_alone(z):
+        return verify(ISING.problem, Certificate(Target(sign, z), (), (Fraction(sign),), (), 40))
+
+    assert from_the_anchor_alone(safe) > 1
+    with pytest.raises(ArithmeticError, match="not positive"):
+        from_the_anchor_alone(unsafe)
 
 
 def test_a_torus_is_refined_in_its_own_variables():
