@@ -1,4 +1,13 @@
-"""Wetterich flows: section 3 and appendix B of arXiv:2108.01403. See docs/flows.md."""
+"""Wetterich flows: section 3 and appendix B of arXiv:2108.01403.
+
+docs/flows.md derives what is computed here. Read the modules in this order:
+
+    series, wetterich, deep_uv                    the equation, and its beta functions
+    integrate, schemes                            the truncated flows
+    grid, untruncated, convex, zero_dimension     the flow of the whole potential, and its check
+    accuracy, trajectory                          `flow`, with its errors
+    fixed_series, fixed_potential, fixed_point    `exponents`
+"""
 
 from refcft.flows.deep_uv import beta_deep_uv, deep_uv_rates, deep_uv_vertices
 from refcft.flows.fixed_point import Exponents, exponents

@@ -5,7 +5,10 @@ from itertools import zip_longest
 from math import factorial
 from operator import mul
 
+import numpy as np
+
 from refcft._base.precision import Real
+from refcft._base.types import Array
 
 
 class Series:
@@ -18,6 +21,7 @@ class Series:
 
     @classmethod
     def from_derivatives(cls, derivatives: Iterable[Real]) -> "Series":
+        """The series with this value and these derivatives at x = 0."""
         return cls([x / factorial(j) for j, x in enumerate(derivatives)])
 
     def derivatives(self) -> list[Real]:
@@ -34,6 +38,10 @@ class Series:
         for x in reversed(self.c):
             result = result * Series([by, 1]) + x
         return result
+
+    def roots(self) -> Array:
+        """The complex zeros of the polynomial, whose coefficients must be floats."""
+        return np.roots(self.c[::-1])
 
     def __add__(self, other: "Series | Real") -> "Series":
         if not isinstance(other, Series):

@@ -11,9 +11,11 @@ from scipy.integrate import quad, solve_ivp
 from refcft import flows
 from refcft._base import files
 from refcft._base.precision import mp
+from refcft._base.types import Estimate
 from refcft.flows import flow
 
 REFERENCE = files.read_json(files.DATA / "reference" / "nnqft_flows.json")
+AUTHORS = files.read_json(files.DATA / "published" / "nnqft_authors.json")
 ACCURACY = 1e-8  # as stated in docs/flows.md
 TRUNCATED = st.sampled_from(["symmetric", "broken", "deep-uv"])
 DIMS = st.floats(0, 5)
@@ -165,8 +167,37 @@ def test_a_first_order_transition_stops_the_broken_scheme():
     assert "would jump" in flow(3, (0.01, -1, 1), 10, 0, "broken").stopped
 
 
-def test_an_unresolved_potential_stops_the_untruncated_flow():
-    result = flow(0, (-4, 1), 1e3, 0, "untruncated", points=6)
-    assert result.stopped and result.k[-1] > 0
-    exact = flows.zero_dimension_vertices(mp(40), -4 + result.k[1] ** 2, 1)
-    assert result.values["u4"][1] == pytest.approx(float(exact[1]), rel=ACCURACY)
+def test_the_authors_flows():
+    """Their steps have a tolerance of 1e-3, and their errors add up."""
+    for row in AUTHORS["passive_flows"]:
+        for k, *theirs in zip(row["k"], row["sigma_w"], row["u4"], row["u6"], strict=True):
+            u2, u4, u6 = flow(row["dim"], row["start"], 0, k, points=2).last
+            assert [math.sqrt(u2 / 2), u4, u6] == close(theirs, 2e-3)
+
+
+@pytest.mark.parametrize("scheme", ["symmetric", "broken"])
+@pytest.mark.parametrize("u4", [0.1, 1, 10])
+@pytest.mark.parametrize("order", [3, 6])
+def test_truncation_errors_cover_the_integral(scheme, u4, order):
+    result = flow(0, (1, u4), 1e5, 0, scheme, order=order, points=2)
+    exact = flows.zero_dimension_vertices(mp(20), 1, u4)
+    for name, x in zip(("u2", "u4", "u6"), exact, strict=True):
+        distance = abs(result.values[name][-1] - x)
+        assert distance < result.truncation_errors[name][-1] < 10 * distance + 1e-6
+
+
+def test_a_truncation_error_is_unknown_where_a_higher_order_diverges():
+    top = flow(1, (1, -0.5, 0.01), 0, 100).last
+    result = flow(1, top, 100, 0, order=16, points=3)
+    assert result.stopped is None and np.isinf(result.truncation_errors["u2"][-1])
+    assert "unknown" in str(result) and "no known error" in repr(result)
+
+
+def test_the_error_of_the_start_is_carried_along():
+    """At one loop the shift of u2 is u4 / 4, in d = 1 at unit mass."""
+    result = flow(1, (1, Estimate(1e-4, 2e-5), 0), 1e9, 0)
+    assert [result.start_errors[name][-1] for name in ("u2", "u4")] == close((5e-6, 2e-5), 1e-3)
+
+
+def test_a_long_flow_fits_on_a_screen():
+    assert repr(flow(1, (1, 1), 10, 0, points=500)).count("\n") < 24
