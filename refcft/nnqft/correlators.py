@@ -5,159 +5,196 @@ on N. Cumulants of independent terms add, so the connected n-point function is e
 
     G_c = c_n / N^(n/2 - 1),        c_n = the cumulant of g,
 
-plus sigma_b^2 for n = 2. The moments of g are (n - 1)!! sigma_w^n M, with M = E[prod phi(z(x_i))].
+plus sigma_b^2 for n = 2. The moments of g are (n - 1)!! sigma_w^n M, with M from `neuron.py`.
 """
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from fractions import Fraction
 from functools import cache
-from math import prod
-from typing import Any
+from itertools import combinations
 
-import numpy as np
-
-from refcft._base.inputs import integer
+from refcft._base.inputs import Number, integer
 from refcft._base.precision import FLOAT_DIGITS, MAX_DIGITS, Context, Real, mp, settled
-from refcft._base.quadrature import panel_rule, refined
-from refcft.nnqft import orthants, wick
-from refcft.nnqft.networks import MAX_ERF_VARIANCE, Network, Point, Points, read_points
-from refcft.nnqft.origin import GUARD_DIGITS, to_float
-from refcft.nnqft.wick import Block
+from refcft.nnqft import wick
+from refcft.nnqft.networks import Network, Point, Points, read_points
+from refcft.nnqft.neuron import Neuron
+from refcft.nnqft.wick import Correlator, Legs
 
 ORDERS = (2, 4, 6)
-ACCURACY = 1e-10  # of M by quadrature, in units of |M| + Exact.scale
-RADIUS = 12  # a standard normal vector in the plane is longer with probability 5e-32
+LEAST_ACCURACY = 1e-4  # of a value that is returned without its error, over its natural size
+GUARD_DIGITS = 50  # for formulas that are evaluated once and rounded to float64
 
 
-class Exact:
-    """Correlators on blocks of the given points, as numbers of the context m.
+def to_float(value: Real, name: str) -> float:
+    """The nearest float64, which must be finite."""
+    if not math.isfinite(float(value)):
+        raise ValueError(f"{name} overflows float64; use smaller sigmas, points or dimension")
+    return float(value)
 
-    Those of the Gauss-net and all kernels are closed forms; the others hold ACCURACY.
+
+def _cancelled_digits(network: Network, points: Points) -> int:
+    """Terms of order one cancel in a cumulant, down to at worst the cube of a covariance."""
+    sizes = [abs(network.covariance(x, y)) for x in points for y in points]
+    smallest = min((size for size in sizes if size > 0), default=Fraction(1))
+    return 3 * max(0, math.ceil(math.log10(smallest.denominator) - math.log10(smallest.numerator)))
+
+
+class Correlators:
+    """The correlators of a network on the given points, as functions of their legs.
+
+    m: the arithmetic. By default it has enough digits for a float64 of every cumulant.
+    neuron_moment: an estimate of M, to use in place of the exact one.
+
+    `cumulant(legs)` is c_n, and for two legs the kernel K_W.
     """
 
-    def __init__(self, network: Network, points: Points, m: Context = None) -> None:
-        self.network, self.points, self.m = network, points, m or mp(GUARD_DIGITS)
-        self.c = [[self.m.convert(network.covariance(x, y)) for y in points] for x in points]
-        self.directions = network.directions(points)
-        self.neuron = cache(self._neuron)
-        self.plane = cache(self._plane)
-        self.term_moment = cache(self._term_moment)
-        self.bias = self.m.convert(network.sigma_b**2)
-        self.cumulant = wick.cumulants_from(self.term_moment)
+    def __init__(
+        self,
+        network: Network,
+        points: Points,
+        m: Context = None,
+        neuron_moment: Correlator | None = None,
+    ) -> None:
+        self.network, self.points = network, points
+        self.m = m or mp(GUARD_DIGITS + _cancelled_digits(network, points))
+        self.neuron = Neuron(network, points, self.m)
+        self.bias_variance = self.m.convert(network.sigma_b**2)
+        M = neuron_moment or self.neuron.moment
 
-    def _term_moment(self, block: Block) -> Real:
-        """The moment of g; for two points it is K_W."""
-        return self.m.convert(self.network.output_moment(len(block))) * self.neuron(block)
+        @cache
+        def moment_of_g(legs: Legs) -> Real:
+            return self.m.convert(network.output_moment(len(legs))) * M(legs)
 
-    def connected(self, block: Block, width: int | None = None) -> Real:
-        """G_c, at the network's width or at another; for two points it is the kernel K."""
-        if len(block) == 2:
-            return self.cumulant(block) + self.bias
-        return self.cumulant(block) / (width or self.network.width) ** (len(block) // 2 - 1)
+        self.cumulant = wick.cumulants_from(moment_of_g)
 
-    def reaches(self, n: int) -> bool:
-        """Whether functions of n points are available."""
-        return n <= max(ORDERS) or self.network.net == "gauss" or len(self.points[0]) == 1
+    @property
+    def each_point_once(self) -> Legs:
+        """The legs (0, 1, 2, ...)."""
+        return tuple(range(len(self.points)))
 
-    def error(self, block: Block) -> Real:
-        """What quadrature may have cost `connected`, which is linear in the M that need it."""
-        if self.network.net == "gauss":
-            return 0
-        terms = wick.wick_ordered(block, wick.wick_sum(self.term_moment)).items()
-        size = sum(
-            abs(factor)
-            * self.m.convert(self.network.output_moment(len(part)))
-            * (abs(self.neuron(part)) + self.scale(part))
-            for part, factor in terms
-            if len(part) > 2
-        )
-        return ACCURACY * size / self.network.width ** (len(block) // 2 - 1)
+    def connected(self, legs: Legs, width: int | None = None) -> Real:
+        """G_c, at the network's width or at another. For two legs it is the kernel K."""
+        if len(legs) == 2:
+            return self.cumulant(legs) + self.bias_variance
+        return self.cumulant(legs) / (width or self.network.width) ** (len(legs) // 2 - 1)
 
-    def scale(self, block: Block) -> float:
-        """The size that M would have without cancellation: the product of the rms of each phi."""
-        return prod(float(self.neuron((i, i))) ** 0.5 for i in block)
+    def full(self, width: int | None = None) -> Correlator:
+        """The full correlators G, at the network's width or at another."""
+        return wick.moments_from(lambda legs: self.connected(legs, width))
 
-    def _neuron(self, block: Block) -> Real:
-        """M, the mean of the product of one neuron's activations."""
-        m, c, net = self.m, self.c, self.network.net
-        if len(block) == 2:
-            i, j = block
-            return self.network.pair_moment(m, c[i][i], c[j][j], c[i][j])
-        if net == "gauss":  # E[exp(sum z_i)] = exp(sum_ij C_ij / 2)
-            variance = m.fsum(c[i][j] for i in block for j in block)
-            return m.exp(variance / 2 - m.fsum(c[i][i] for i in block))
-        if net == "erf":
-            self.network.limit_variance(self.directions, MAX_ERF_VARIANCE)
-        if len(self.points[0]) == 1:
-            return m.convert(self._on_a_line(block))
-        covariance = np.array(c, dtype=float)[np.ix_(block, block)]
-        if net == "relu":
-            return m.convert(orthants.mean_of_ramps(covariance))
-        # erf(z) is the mean of sign(z + noise) over noise of variance 1/2.
-        noisy = covariance + np.eye(len(block)) / 2
-        return m.convert(orthants.mean_of_signs(noisy, self.scale(block)))
+    def free(self) -> Correlator:
+        """The correlators G0 of infinite width."""
+        return wick.wick_sum(self.connected)
 
-    def _on_a_line(self, block: Block) -> float:
-        """For d = 1 a neuron has two parameters, and M is an integral over their plane."""
+    def error(self, legs: Legs) -> Real:
+        """What quadrature may have cost `connected`: each M's error, times the derivative by it."""
+        total = 0
+        for part, derivative in wick.wick_ordering(self.cumulant, None)(legs).items():
+            if part:
+                factor = self.m.convert(self.network.output_moment(len(part)))
+                total += abs(derivative) * factor * self.neuron.error(part)
+        return total / self.network.width ** (len(legs) // 2 - 1)
 
-        def integral(nodes: int) -> float:
-            phi, weights = self.plane(nodes)
-            return np.sum(prod((phi[i] for i in block), start=weights))
+    def natural_size(self, legs: Legs) -> float:
+        """The size that one neuron's part of G_c would have if nothing cancelled."""
+        M = max(abs(float(self.neuron.moment(legs))), self.neuron.scale(legs))
+        moment_of_g = float(self.network.output_moment(len(legs))) * M
+        return moment_of_g / self.network.width ** (len(legs) // 2 - 1)
 
-        return refined(integral, orthants.TOLERANCE, self.scale(block))
+    def is_exactly_zero(self, legs: Legs) -> bool:
+        """Whether a G_c that has a closed form vanishes. No number of digits could show that."""
+        if len(legs) == 2:
+            return self.network.sigma_b == 0 and self.neuron.pair_vanishes(*legs)
+        # The Gauss-net's is a sum over partitions, of integers times exp(a rational number). Such
+        # exponentials are independent (Lindemann and Weierstrass), so like terms must cancel.
+        coefficients: Counter[Fraction] = Counter()
+        for pieces in wick.even_partitions(legs):
+            pairs = [pair for piece in pieces for pair in combinations(piece, 2)]
+            exponent = sum((self.neuron.covariance[i][j] for i, j in pairs), Fraction(0))
+            count = math.prod(wick.count_pairings(len(piece)) for piece in pieces)
+            joins = len(pieces) - 1
+            coefficients[exponent] += (-1) ** joins * math.factorial(joins) * count
+        return not any(coefficients.values())
 
-    def _plane(self, nodes: int) -> tuple[np.ndarray, np.ndarray]:
-        """Activations and weights on a polar grid, cut along the lines where some z vanishes."""
-        a = self.directions
-        zeros = np.arctan2(a[:, 0], -a[:, 1]) % np.pi
-        cuts = np.unique([*zeros, *(zeros + np.pi)])
-        angle, d_angle = panel_rule([*cuts, cuts[0] + 2 * np.pi], nodes)
-        root, d_root = panel_rule([0, np.sqrt(RADIUS)], nodes)  # nodes crowd where erf turns
-        r, dr = root**2, 2 * root * d_root
-        e = np.array([np.outer(r, np.cos(angle)).ravel(), np.outer(r, np.sin(angle)).ravel()])
-        weights = np.outer(r * np.exp(-(r**2) / 2) * dr, d_angle / (2 * np.pi))
-        return self.network.activations(a, e), weights.ravel()
+
+def connected(network: Network, at: Iterable[Point], digits: Number | None = None) -> Real:
+    """The connected function at 2, 4 or 6 points. At two it is the kernel K.
+
+    at: the points. Each is a number, a sequence of coordinates, or text such as '0.1,0.2'.
+    digits: return an mpmath number with so many digits, in place of a float. This needs a closed
+        form: any function of the Gauss-net, or the kernel of erf or ReLU.
+
+    A closed form is rounded once. Any other value is good to about 1e-10 of its size without
+    cancellation, or to 1e-4 for a function with kinks. Otherwise it raises ArithmeticError.
+
+    >>> connected(Network("gauss", width=10, sigma_w=1, sigma_b=1), [0, 0, 0, 0])
+    16.07944500994327
+    """
+    correlators = Correlators(network, read_points(at, ORDERS))
+    legs = correlators.each_point_once
+    if correlators.neuron.is_closed(legs) and correlators.is_exactly_zero(legs):
+        return _rounded(0, digits)
+    return _evaluate(lambda each: each.connected(legs), correlators, digits)
+
+
+def correlator(network: Network, at: Iterable[Point], digits: Number | None = None) -> Real:
+    """The full correlator E[f(x_1) ... f(x_n)]; otherwise as `connected`.
+
+    >>> round(correlator(Network("relu", width=5, sigma_b=0), [1, 1, 1, 1]), 12)
+    1.5
+    """
+    return _sum_of_products(Correlators.full, network, at, digits)
+
+
+def free_correlator(network: Network, at: Iterable[Point], digits: Number | None = None) -> Real:
+    """G0, the Wick sum of kernels that remains at infinite width; otherwise as `connected`.
+
+    >>> free_correlator(Network("relu", width=5, sigma_b=0), [1, 1, 1, 1])
+    0.75
+    """
+    return _sum_of_products(Correlators.free, network, at, digits)
+
+
+def _sum_of_products(
+    kind: Callable[[Correlators], Correlator],
+    network: Network,
+    at: Iterable[Point],
+    digits: Number | None,
+) -> Real:
+    points = read_points(at, ORDERS)
+    if len(points) == 2:
+        return connected(network, points, digits)
+    correlators = Correlators(network, points)
+    return _evaluate(lambda each: kind(each)(each.each_point_once), correlators, digits)
 
 
 def _evaluate(
-    formula: Callable[[Exact, Block], Real],
-    network: Network,
-    at: Iterable[Point],
-    digits: int | None,
-) -> Any:
-    points = read_points(at, ORDERS)
-    block = tuple(range(len(points)))
-    if network.net != "gauss" and len(block) > 2:
+    formula: Callable[[Correlators], Real], correlators: Correlators, digits: Number | None
+) -> Real:
+    """A closed form at a precision that rises until it settles; anything else just once."""
+    network, points = correlators.network, correlators.points
+    if not correlators.neuron.is_closed(correlators.each_point_once):
         if digits is not None:
             raise ValueError(
-                f"digits = {digits} needs a closed form, and the {network.net} net has one only "
-                "for two points; leave it out"
+                f"digits = {digits} needs a closed form, which the {network.activation.name} net "
+                f"does not have at {len(points)} points; leave it out"
             )
-        return to_float(formula(Exact(network, points), block), "the correlator")
+        legs = correlators.each_point_once
+        if correlators.error(legs) > LEAST_ACCURACY * correlators.natural_size(legs):
+            raise ArithmeticError(
+                f"quadrature does not reach {LEAST_ACCURACY:g} for this activation; "
+                "moments gives the connected function with its error"
+            )
+        return _rounded(formula(correlators), None)
     wanted = FLOAT_DIGITS if digits is None else integer(digits, "digits", 1, MAX_DIGITS)
-    value = mp(wanted).zero
-    with suppress(ArithmeticError):  # terms that cancel to over a thousand digits: a true zero
-        value = settled(lambda m: formula(Exact(network, points, m), block), wanted)
-    return to_float(value, "the correlator") if digits is None else +mp(wanted).convert(value)
+    guard = _cancelled_digits(network, points)
+    value = settled(lambda m: formula(Correlators(network, points, m)), wanted, guard)
+    return _rounded(value, digits)
 
 
-def connected(network: Network, at: Iterable[Point], digits: int | None = None) -> Any:
-    """The connected function at 2, 4 or 6 points. At two it is the kernel K.
-
-    A float; or, given `digits`, an mpmath number, for any kernel and any function of the Gauss-net.
-    """
-    return _evaluate(Exact.connected, network, at, digits)
-
-
-def correlator(network: Network, at: Iterable[Point], digits: int | None = None) -> Any:
-    """The full correlator E[f(x_1) ... f(x_n)]; otherwise as `connected`."""
-    return _evaluate(
-        lambda exact, block: wick.moments_from(exact.connected)(block), network, at, digits
-    )
-
-
-def free_correlator(network: Network, at: Iterable[Point], digits: int | None = None) -> Any:
-    """G0, the Wick sum of kernels that remains at infinite width; otherwise as `connected`."""
-    return _evaluate(
-        lambda exact, block: wick.wick_sum(exact.connected)(block), network, at, digits
-    )
+def _rounded(value: Real, digits: Number | None) -> Real:
+    if digits is None:
+        return to_float(value, "the correlator")
+    return +mp(integer(digits, "digits", 1, MAX_DIGITS)).convert(value)  # mpmath's + rounds

@@ -5,7 +5,7 @@ import pytest
 
 from refcft._base.precision import mp
 from refcft.flows import deep_uv_vertices, exponents, flow
-from refcft.nnqft import canonical_couplings
+from refcft.nnqft import Network, canonical_couplings, coupling
 
 FIG_7 = "flow --dim 1 --u2 1 --u4 -1/2 --u6 0.01 --k-from 0 --k-to 100"
 DOWN = "flow --dim 3 --k-from 2 --k-to 0"
@@ -51,8 +51,29 @@ def test_exponents(cli):
     expected = exponents(3, 6, 2)
     assert (data["nu"], data["omega"], data["eta"]) == (expected.nu, expected.omega, 0)
     assert "0.6495617" in cli("exponents --dim 3").out
-    lost = cli("exponents --dim 2.2 --json")
-    assert lost.status == 1 and "is lost at d =" in lost.data["error"]
+    assert "does not converge to this" in cli("exponents --dim 2.5 --order 6").out
+    assert cli("exponents --dim 3 --untruncated --json").data["order"] is None
+    none = cli("exponents --dim 2 --components 10 --json")
+    assert none.status == 1 and none.data["nu"] is None and "there is no" in none.data["error"]
+
+
+def test_the_truncation_error_stands_beside_the_integrators(cli):
+    command = "flow --dim 0 --u2 1 --u4 10 --k-from 1000 --k-to 0"
+    data = cli(command, "--json").data
+    assert data["errors"]["u6"][-1] < 1e-7
+    assert abs(data["u6"][-1] - 24.27) < data["truncation_errors"]["u6"][-1]
+    assert "u6 = 20 +- 12" in cli(command).out
+
+
+def test_the_authors_start(cli, tmp_path):
+    command = "flow --dim 1 --width 10 --k-from 0 --k-to 99.99 --json"
+    assert "pole" in cli(command).data["stopped"]
+    data = cli(f"{command} --start authors --figure-format pdf --output-dir", tmp_path).data
+    assert [data[name][0] for name in ("u2", "u4", "u6")] == pytest.approx([2, -12.8296, 50], 5e-6)
+    assert data["sigma_w"][-1] == pytest.approx(1.3275674, rel=1e-3)  # as their code prints it
+    network = Network(sigma_w=data["sigma_w"][-1])
+    assert data["network_u4"][-1] == pytest.approx(coupling(network, [0] * 4), rel=1e-4)
+    assert (tmp_path / "flow.pdf").read_bytes().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize(
@@ -76,6 +97,12 @@ def test_exponents(cli):
         (f"{DOWN} --u2 -1 --u4 -1 --scheme broken", "no minimum"),
         (f"{DOWN} --minimum 1 -1 --scheme broken", "positive l2"),
         (f"{DOWN} --minimum 1 1 --scheme broken --eta goldstone", "Goldstone"),
+        ("flow --dim 1 --width 10000 --k-from 10 --k-to 0", "hold at k = 0"),
+        ("flow --dim 1 --width 10000 --k-from 0 --k-to 1 --components 2", "one output"),
+        ("flow --dim 1 --sigma-w 2 --k-from 0 --k-to 1", "exactly one start"),
+        (f"{FIG_7} --start authors", "only to a network"),
+        (f"{DOWN} --u2 1 --u4 1 --scheme deep-uv --momenta 1", "positive --k-to"),
+        ("exponents --dim 3 --order 8 --untruncated", "no meaning"),
         ("exponents --dim 4", "dim = 4"),
         ("exponents --dim 3 --order 65", "2 to 64"),
         ("exponents --dim 3 --components 2 --eta radial", "one component"),

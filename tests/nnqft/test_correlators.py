@@ -1,18 +1,20 @@
-from dataclasses import replace
+import math
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import erf
+from scipy.special import erf, ndtr
 
 from refcft._base.precision import mp
 from refcft._base.quadrature import refined
-from refcft.nnqft import Network, connected, correlator, free_correlator, orthants
-from refcft.nnqft.exact import ACCURACY, Exact
-from refcft.nnqft.networks import NETS, read_points
+from refcft.nnqft import Network, connected, correlator, free_correlator, orthants, relu_pair_moment
+from refcft.nnqft.correlators import Correlators
+from refcft.nnqft.networks import read_points
+from refcft.nnqft.neuron import ACCURACY
 
+NETS = ("gauss", "erf", "relu")
 numbers = st.fractions(-1, 1, max_denominator=20)
 networks = st.builds(
     Network,
@@ -31,11 +33,12 @@ def point_sets(draw, counts=(2, 4, 6)):
 
 def with_error(network, points):
     """A connected function and its stated error, with a floor for 50-digit rounding."""
-    exact, block = Exact(network, points), tuple(range(len(points)))
-    value = exact.connected(block)
-    return value, exact.error(block) + 1e-35 * (1 + abs(value))
+    theory, legs = Correlators(network, points), tuple(range(len(points)))
+    value = theory.connected(legs)
+    return value, theory.error(legs) + 1e-35 * (1 + abs(value))
 
 
+@settings(max_examples=12)
 @given(networks, point_sets(), st.randoms())
 def test_points_may_be_permuted(network, points, random):
     value, error = with_error(network, points)
@@ -44,8 +47,8 @@ def test_points_may_be_permuted(network, points, random):
 
 @given(networks, point_sets([6]))
 def test_kernel_is_positive(network, points):
-    exact = Exact(network, points)
-    kernel = np.array([[exact.cumulant((i, j)) for i in range(6)] for j in range(6)], float)
+    theory = Correlators(network, points)
+    kernel = np.array([[theory.cumulant((i, j)) for i in range(6)] for j in range(6)], float)
     assert np.linalg.eigvalsh(kernel)[0] >= -1e-14 * kernel.trace()  # the eigensolver's rounding
 
 
@@ -54,7 +57,7 @@ def test_sigma_w_is_a_change_of_units(network, points):
     sigma = network.sigma_w
     value, error = with_error(network, points)
     moved = [tuple(sigma * x for x in point) for point in points]
-    unit = with_error(replace(network, sigma_w=1), moved)[0]
+    unit = with_error(network.but(sigma_w=1), moved)[0]
     assert abs(unit * mp(50).convert(sigma) ** len(points) - value) <= 2 * error
 
 
@@ -69,7 +72,7 @@ def test_neuron_moments_against_direct_integration(net, n):
     z = 0.4 * e[0] + 0.8 / np.sqrt(2) * x @ e[1:]
     variance = 0.4**2 + 0.8**2 / 2 * np.sum(x**2, axis=1, keepdims=True)
     direct = (erf(z) if net == "erf" else np.exp(z - variance)).prod(axis=0) @ weights
-    ours = Exact(Network(net, 1, 0.8, 0.4), read_points(x)).neuron(tuple(range(n)))
+    ours = Correlators(Network(net, 1, 0.8, 0.4), read_points(x)).neuron.moment(tuple(range(n)))
     assert float(ours) == pytest.approx(direct, rel=ACCURACY, abs=0)
 
 
@@ -142,3 +145,85 @@ def test_refusals():
 def test_one_chance_agreement_does_not_end_a_quadrature():
     values = iter([2, 2, 1, 1, 1])
     assert refined(lambda nodes: next(values), 1e-9) == 1
+
+
+@pytest.mark.parametrize("x", ["1e-80", "1e-20"])
+def test_a_tiny_cumulant_is_not_taken_for_zero(x):
+    """With no bias, h = exp(4 x^2) - 1 takes the place of exp(4 sigma_b^2) - 1."""
+    network, h = Network("gauss", 10, 1, 0), 4 * float(x) ** 2
+    assert connected(network, [x] * 4) == pytest.approx(3 * h / 10, rel=1e-15, abs=0)
+    assert connected(network, [x] * 6, digits=20) / h / h == pytest.approx(45 / 100, rel=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("net", "at"),
+    [
+        ("gauss", np.eye(4)),  # independent activations
+        ("gauss", [0, 0, 0, 0, 0, 1]),
+        ("erf", [[1, 2], [-2, 1]]),
+        ("relu", ["-1/3", "0.7"]),
+        ("relu", ["-1/3", "0.7", "0.1", "0.2"]),
+    ],
+)
+def test_a_true_zero_is_known_to_be_one(net, at):
+    assert connected(Network(net, sigma_b=0), at) == 0
+
+
+def test_a_value_that_quadrature_cannot_pin_down_is_not_returned():
+    with pytest.raises(ArithmeticError, match="does not reach"):
+        connected(Network(lambda z: z > 0.4), [1, 1])
+
+
+def test_the_relu_moment_of_arrays_against_an_integral_over_the_angle():
+    angle, turn = np.linspace(0, np.pi, 7), np.linspace(0, 2 * np.pi, 20_000, endpoint=False)
+    ramps = np.maximum(2 * np.cos(turn), 0) * np.maximum(3 * np.cos(turn - angle[:, None]), 0)
+    ours = relu_pair_moment(4, 9, 6 * np.cos(angle))
+    assert ours == pytest.approx(2 * ramps.mean(axis=1), abs=1e-6)  # the square of the step
+
+
+@pytest.mark.parametrize(
+    ("net", "phi"), [("tanh", np.tanh), ("gelu", lambda z: z * ndtr(z)), (math.sin, np.sin)]
+)
+@pytest.mark.parametrize("x", [[0.3, -0.7], [0.3, -0.7, 0.9, 0.9], [-1, -0.4, 0, 0.2, 0.5, 1]])
+def test_other_activations_against_the_trapezoid_rule(net, phi, x):
+    grid = np.arange(-10, 10.1, 0.125)
+    b, w = np.reshape(np.meshgrid(grid, grid), (2, -1))
+    weights = np.exp(-(b**2 + w**2) / 2) * 0.125**2 / (2 * np.pi)
+    direct = phi(0.6 * b + 1.2 * np.outer(x, w)).prod(axis=0) @ weights
+    neuron, legs = Correlators(Network(net, 1, 1.2, 0.6), read_points(x)).neuron, (*range(len(x)),)
+    assert abs(neuron.moment(legs) - direct) <= neuron.error(legs) < 1e-8
+
+
+def test_two_points_lie_in_a_plane_in_any_dimension():
+    x, y = np.cos(np.arange(7)), np.sin(np.arange(7) ** 2)
+    covariance = 1 + np.array([[x @ x, x @ y], [x @ y, y @ y]]) / 7
+    sine_kernel = np.exp(-covariance.trace() / 2) * np.sinh(covariance[0, 1])
+    assert connected(Network(np.sin), [x, y]) == pytest.approx(1 + sine_kernel, rel=ACCURACY)
+    with pytest.raises(ValueError, match="use moments"):
+        connected(Network("tanh"), [x, y, x + y, x - y])
+
+
+@pytest.mark.parametrize("shift", [0.4, 1.5])
+def test_the_stated_error_covers_a_kink_and_a_step(shift):
+    """For z of variance 2, and s = shift / sqrt(2), the means of the squares are elementary."""
+    s = shift / math.sqrt(2)
+    tail, density = ndtr(-s), math.exp(-s * s / 2) / math.sqrt(2 * math.pi)
+    for phi, truth, accuracy in (
+        (lambda z: np.maximum(z - shift, 0), 2 * ((1 + s * s) * tail - s * density), 1e-5),
+        (lambda z: z > shift, tail, 1e-2),
+    ):
+        neuron = Correlators(Network(phi), read_points([1, 1])).neuron
+        assert abs(neuron.moment((0, 1)) - truth) < neuron.error((0, 1)) < accuracy
+
+
+@pytest.mark.parametrize(
+    ("phi", "error", "message"),
+    [
+        (lambda z: np.exp(z * z / 5), ArithmeticError, "grows too fast"),
+        (lambda z: np.where(z > 3, np.nan, z), ValueError, "finite real number"),
+        (np.sum, ValueError, "for each z"),
+    ],
+)
+def test_a_function_that_is_no_activation(phi, error, message):
+    with pytest.raises(error, match=message):
+        connected(Network(phi), [0, 0.5, 0.5, 1])

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.integrate import quad
+from scipy.special import erf
 
 from refcft.nnqft import (
     Network,
@@ -12,8 +13,7 @@ from refcft.nnqft import (
     power_law_range,
     regulator_alpha,
 )
-from refcft.nnqft.couplings import TOLERANCE
-from refcft.nnqft.networks import NETS
+from refcft.nnqft.vertices import ROUGH_TOLERANCE, TOLERANCE
 
 X = [-0.5, -0.1, 0.2, 0.2, 0.6, 0.9]
 
@@ -27,6 +27,18 @@ def test_gaussian_vertex_integrals_against_quadrature():
     assert mean_couplings(network, X[:3]) == close(mean_couplings(network, X[:3], cutoff=20))
 
 
+@pytest.mark.parametrize(("net", "function"), [("erf", erf), ("relu", lambda z: z * (z > 0))])
+def test_a_kernel_by_quadrature_gives_the_couplings_of_its_closed_form(net, function):
+    given, closed = (mean_couplings(Network(each), X[1:3], cutoff=3) for each in (function, net))
+    assert given[:2] == pytest.approx(closed[:2], rel=ROUGH_TOLERANCE)
+
+
+def test_a_tiny_coupling_keeps_its_digits():
+    """As at the origin, with x^2 in the place of sigma_b^2."""
+    u4 = -3 * 4e-160 * np.sqrt(2 / np.pi) / 10
+    assert coupling(Network(sigma_b=0), ["1e-80"] * 4) == close(u4)
+
+
 def test_relu_without_bias_by_hand():
     """For x > 0, K_W = sigma^4 x y / 2 where y > 0; so J, T and the cumulants are monomials."""
     sigma, cutoff, width = 2, 3, 5
@@ -37,7 +49,7 @@ def test_relu_without_bias_by_hand():
     assert mean_couplings(network, [0.2, 0.7], cutoff)[:2] == close((u4, u6))
 
 
-@pytest.mark.parametrize("net", NETS)
+@pytest.mark.parametrize("net", ["gauss", "erf", "relu"])
 @pytest.mark.parametrize("n", [4, 6])
 def test_active_law_is_exact_when_points_and_cutoff_move_too(net, n):
     moved = coupling(Network(net, 4, 1, 0.5), [3 * x for x in X[:n]], cutoff=6)

@@ -1,4 +1,4 @@
-"""Against the numbers of a separate implementation, which hold about ten digits."""
+"""Against a separate implementation, whose numbers hold ten digits, and the authors' code."""
 
 import numpy as np
 import pytest
@@ -7,14 +7,14 @@ from scipy.optimize import brentq
 from refcft import nnqft
 from refcft._base.files import DATA, read_json
 from refcft.nnqft import Network, wick
-from refcft.nnqft.couplings import Couplings
-from refcft.nnqft.estimators import plain_deviation, plain_polynomial
-from refcft.nnqft.exact import Exact
-from refcft.nnqft.experiments import POINTS
-from refcft.nnqft.networks import read_points
+from refcft.nnqft.correlators import Correlators
+from refcft.nnqft.couplings import TreeMatching
+from refcft.nnqft.estimators import plain_polynomial, true_deviation
+from refcft.nnqft.experiments import usual_points
+from refcft.nnqft.networks import PAPER_POINTS, read_points
 
 VALUES = read_json(DATA / "reference" / "nnqft_moments.json")
-PAPER = POINTS["gauss"]
+AUTHORS = read_json(DATA / "published" / "nnqft_authors.json")
 
 
 def close(expected):
@@ -22,8 +22,8 @@ def close(expected):
 
 
 def log_u4(sigma_w):
-    table = Couplings(Exact(Network("gauss", 1, sigma_w), read_points(PAPER)))
-    return np.log(-np.mean(table.all(4)))
+    table = TreeMatching(Correlators(Network("gauss", 1, sigma_w), read_points(PAPER_POINTS)))
+    return np.log(-np.mean(table.each(4)))
 
 
 @pytest.mark.parametrize("row", VALUES["correlators"], ids=lambda row: row["net"])
@@ -33,31 +33,38 @@ def test_correlators(row):
     assert nnqft.connected(network, x) * 10 ** (len(x) // 2 - 1) == close(row["c"])
     assert nnqft.correlator(network, x) == close(row["G_N10"])
     assert nnqft.free_correlator(network, x) == close(row["G0"])
-    assert float(Exact(network, read_points(x)).neuron(tuple(range(len(x))))) == close(row["M"])
+    assert float(Correlators(network, read_points(x)).neuron.moment(tuple(range(len(x))))) == close(
+        row["M"]
+    )
 
 
 @pytest.mark.parametrize("net", VALUES["mean_deviation"])
 def test_mean_deviations(net):
     row = VALUES["mean_deviation"][net]
-    exact = Exact(Network(net, 3, 1, row["sb"]), read_points(POINTS[net]))
-    full, free = wick.moments_from(exact.connected), wick.wick_sum(exact.connected)
+    theory = Correlators(Network(net, 3, 1, row["sb"]), read_points(usual_points(Network(net))))
+    full, free = wick.moments_from(theory.connected), wick.wick_sum(theory.connected)
     m4, m6 = (np.mean([full(b) / free(b) - 1 for b in wick.multisets(6, n)]) for n in (4, 6))
     assert [float(m4), float(m6)] == close([row["A4"] / 3, row["A6"] / 3 + row["B6"] / 9])
 
 
 def test_vertex_integrals():
     row = VALUES["vertex_integrals"]
-    table, six = Couplings(Exact(Network(sigma_w=row["sw"]), read_points(row["x"]))), (*range(6),)
+    table, six = (
+        TreeMatching(Correlators(Network(sigma_w=row["sw"]), read_points(row["x"]))),
+        (*range(6),),
+    )
     ours = [table.contact(six[:4]), table.contact(six), table.tree(six) * table.contact(six)]
     assert list(map(float, ours)) == close([row["J4"], row["J6"], row["T6"]])
 
 
 def test_couplings_on_the_papers_points():
     row, network = VALUES["couplings_gauss"], Network(width=1)
-    u4, u6, u4_spread, u6_spread = nnqft.mean_couplings(network, PAPER)
+    u4, u6, u4_spread, u6_spread = nnqft.mean_couplings(network, PAPER_POINTS)
     assert [u4, u4_spread, u6, u6_spread] == close(row["N_u4"] + row["N2_u6"])
     for shift, value in row["N_u4_points_shifted_by"].items():
-        assert nnqft.mean_couplings(network, [x + float(shift) for x in PAPER]).u4 == close(value)
+        assert nnqft.mean_couplings(network, [x + float(shift) for x in PAPER_POINTS]).u4 == close(
+            value
+        )
 
 
 @pytest.mark.parametrize("row", VALUES["couplings_origin"])
@@ -84,14 +91,14 @@ def test_couplings_with_a_cutoff(net, sigma_w, cutoff):
 
 @pytest.mark.parametrize("row", VALUES["active_table"], ids=lambda row: str(row["sw"]))
 def test_couplings_against_sigma_w(row):
-    ours = nnqft.mean_couplings(Network("gauss", 1, row["sw"]), PAPER)
+    ours = nnqft.mean_couplings(Network("gauss", 1, row["sw"]), PAPER_POINTS)
     assert [ours.u4, ours.u6] == close([row["N_u4"], row["N2_u6"]])
     assert -ours.u4_spread / ours.u4 == close(row["relative_sd"])
 
 
 def test_range_of_the_power_law():
     for tolerance, sigma_w in VALUES["active_range"].items():
-        assert nnqft.power_law_range(Network(), PAPER, tolerance) == close(sigma_w)
+        assert nnqft.power_law_range(Network(), PAPER_POINTS, tolerance) == close(sigma_w)
     sigmas = np.array([*np.arange(1, 10.1, 0.5), *range(20, 101, 10)])
     logs = np.array([log_u4(sigma_w) for sigma_w in sigmas])
     for last, slope in VALUES["active_fit"].items():
@@ -112,7 +119,20 @@ def test_alpha():
 
 @pytest.mark.parametrize("row", VALUES["tails"])
 def test_exact_variance_of_the_plain_estimator(row):
-    exact = Exact(Network("gauss", row["N"], row["sw"], row["sb"]), read_points([row["x"]] * 2))
-    deviation = plain_deviation(exact, plain_polynomial(exact, {(0,) * 4: 1}))
-    networks = (10 * deviation / float(exact.connected((0,) * 4))) ** 2
+    theory = Correlators(
+        Network("gauss", row["N"], row["sw"], row["sb"]), read_points([row["x"]] * 2)
+    )
+    deviation = true_deviation(theory, plain_polynomial(theory, {(0,) * 4: 1}))
+    networks = (10 * deviation / float(theory.connected((0,) * 4))) ** 2
     assert networks == close(row["networks_for_10_percent"])
+
+
+def test_the_authors_kernels_and_vertex_integrals():
+    rounding = 1e-14  # of their float64 formulas
+    for row in AUTHORS["kernels"]:
+        network = Network(row["net"], 10, row["sigma_w"], row["sigma_b"])
+        assert nnqft.connected(network, [row["x"], row["y"]]) == pytest.approx(row["K"], rounding)
+    for row in AUTHORS["vertex_integrals"]:
+        network = Network(row["net"], 10, row["sigma_w"], row["sigma_b"])
+        J = -nnqft.connected(network, row["at"]) / nnqft.coupling(network, row["at"])
+        assert pytest.approx(row["J"], rel=1.5e-8) == J  # the tolerance of SciPy's quad

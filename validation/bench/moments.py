@@ -11,15 +11,17 @@ import numpy as np
 from scipy.special import erf
 
 from refcft._base.parallel import keep_memory
+from refcft._base.types import Array
 from refcft.nnqft import Network, moments
-from refcft.nnqft.experiments import POINTS, SIGMA_B
+from refcft.nnqft.experiments import usual_points
 from validation.bench import cpu_seconds
 
 NEURONS = 10**7  # in each timing of whole networks
 BAGS = 10
+SIGMA_B = {"gauss": 1, "erf": 1, "relu": 0}
 
 
-def numpy_sampler(net: str, x: np.ndarray, width: int, networks: int) -> float:
+def numpy_sampler(net: str, x: Array, width: int, networks: int) -> float:
     """The mean of f(x_1)..f(x_4) for sigma_w = 1, as one would write it in a notebook."""
     random, sigma_b, total = np.random.default_rng(0), SIGMA_B[net], 0.0
     count = 10**5 // width
@@ -36,10 +38,11 @@ def numpy_sampler(net: str, x: np.ndarray, width: int, networks: int) -> float:
 
 
 def measure() -> dict[str, list]:
+    """A row for each net and width."""
     keep_memory()  # for both sides
     rows = []
-    for net, points in POINTS.items():
-        at = points[:4]
+    for net in SIGMA_B:
+        at = usual_points(Network(net))[:4]
         for width in (10, 100, 1000):
             network, count = Network(net, width, 1, SIGMA_B[net]), NEURONS // width
             plain = partial(
