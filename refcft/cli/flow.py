@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
 from refcft._base import files
 from refcft._base.inputs import Number, rational, within
 from refcft._base.precision import FLOAT_DIGITS, mp
 from refcft._base.text import table
-from refcft._base.types import Estimate, Json
+from refcft._base.types import Array, Estimate, Json
 from refcft.cli.options import add_figure_format
 from refcft.cli.report import Report
 from refcft.flows import ETAS, SCHEMES, Flow, coupling_dimension, deep_uv_vertices, flow
@@ -164,16 +166,26 @@ def _measured(path: str, start: str, dim: Fraction) -> list[Estimate]:
 
 
 def _vertices(result: Flow, dimensions: list[float], momenta: list[Fraction]) -> Json:
-    """The dimensionful Gamma4(p, -p, 0, 0) and Gamma6(p, -p, 0, 0, 0, 0) in the last row."""
+    """The dimensionful Gamma4(p, -p, 0, 0) and Gamma6(p, -p, 0, 0, 0, 0) in the last row.
+
+    Their errors add up the changes as each of u2, u4 and u6 is moved by its own.
+    """
     m = mp(FLOAT_DIGITS)
-    units = [m.convert(result.k[-1]) ** power for power in dimensions]
-    g = [u / unit for u, unit in zip(result.last, units, strict=True)]
-    vertices = [deep_uv_vertices(m, g, m.convert(x)) for x in momenta]
-    return {
-        "p/k": [float(x) for x in momenta],
-        "Gamma4": [float(four * units[1]) for four, _ in vertices],
-        "Gamma6": [float(six * units[2]) for _, six in vertices],
-    }
+    units = [m.convert(result.k[-1]) ** power for power in dimensions[:3]]
+
+    def vertices(couplings: Array) -> Array:
+        g = [u / unit for u, unit in zip(couplings.tolist(), units, strict=True)]
+        in_units_of_k = np.array([deep_uv_vertices(m, g, m.convert(x)) for x in momenta])
+        return (in_units_of_k * units[1:]).astype(float).T
+
+    last = np.array(result.last[:3])
+    moves = np.diag([result.total_error(name)[-1] for name in ("u2", "u4", "u6")])
+    four, six = vertices(last)
+    with np.errstate(invalid="ignore"):  # an unknown error stays unknown
+        changes = [abs(vertices(last + move) - [four, six]) for move in moves]
+    four_error, six_error = np.sum(changes, axis=0)
+    columns = {"Gamma4": four, "Gamma4_error": four_error, "Gamma6": six, "Gamma6_error": six_error}
+    return {"p/k": [float(x) for x in momenta], **columns}
 
 
 def _write(args: Namespace, result: Flow, columns: Json, errors: dict[str, Json]) -> None:

@@ -169,9 +169,10 @@ def _write(tables: Tables, folder: Path, figure_format: str) -> None:
     from refcft.plots import save
     from refcft.plots.moments import figures
 
-    for name in CAPTIONS.keys() - tables.keys():
-        for suffix in ("csv", "png", "pdf"):
-            (folder / f"{name}.{suffix}").unlink(missing_ok=True)
+    if (folder / "multisets.csv").exists():  # every run writes this one
+        for name in CAPTIONS.keys() - tables.keys():
+            for suffix in ("csv", "png", "pdf"):
+                (folder / f"{name}.{suffix}").unlink(missing_ok=True)
     for name, columns in tables.items():
         files.write_csv(folder / f"{name}.csv", columns)
     for name, figure in figures(tables).items():

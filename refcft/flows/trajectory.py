@@ -80,6 +80,10 @@ class Flow:
         """(u2, u4, ...) in the last row."""
         return [float(column[-1]) for name, column in self.values.items() if name.startswith("u")]
 
+    def total_error(self, name: str) -> Array:
+        """The sum of the three kinds of error of one column."""
+        return self.errors[name] + self.truncation_errors[name] + self.start_errors[name]
+
     def __str__(self) -> str:
         """Every row, with its largest relative errors; then the last row with all of its errors."""
         kinds = {"integration": self.errors, "truncation": self.truncation_errors}
@@ -97,7 +101,7 @@ class Flow:
             return "\n".join([*lines, f"stopped {self.stopped}"])
         lines.append(f"Errors above are relative. At k = {self.k[-1]:.8g}, with their sum:")
         for name in self._leading():
-            error = sum(errors[name][-1] for errors in kinds.values())
+            error = self.total_error(name)[-1]
             lines.append(f"  {name} {_with_error(self.values[name][-1], error)}")
         return "\n".join(lines)
 

@@ -58,7 +58,7 @@ def _is_worth_a_panel(name: str, flows: Sequence[Flow]) -> bool:
 def _against_k(panel: Axes, flows: Mapping[str, Flow], name: str) -> None:
     bands = []
     for label, flow in flows.items():
-        error = flow.errors[name] + flow.truncation_errors[name] + flow.start_errors[name]
+        error = flow.total_error(name)
         drawn = (flow.k > 0) & np.isfinite(flow.errors[name])
         k, value = flow.k[drawn], flow.values[name][drawn]
         (line,) = panel.plot(k, value, label=label)

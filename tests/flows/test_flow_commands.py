@@ -43,6 +43,8 @@ def test_vertices_are_dimensionful(cli):
     six = deep_uv_vertices(mp(20), (u2 / 4, u4 / 8, u6 / 16), 0.4)[1] * 16
     z = 0.8**2 / u2
     assert data["Gamma4"] == pytest.approx([u4, u4 * (1 - z) * np.exp(z)], rel=1e-13)
+    truncation = flow(1, (1, "-1/2", "0.01"), 0, 2, "deep-uv").truncation_errors["u4"][-1]
+    assert data["Gamma4_error"][0] == pytest.approx(truncation, rel=1e-4)  # at p = 0 it is u4
     assert data["Gamma6"] == pytest.approx([u6, float(six)], rel=1e-13)
 
 

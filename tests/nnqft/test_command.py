@@ -48,7 +48,7 @@ def test_the_plain_error_counts_the_rare_networks():
 
 def test_no_table_of_an_earlier_run_is_left_behind(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("refcft.plots.moments.figures", lambda tables: {})
-    for name in ("active.csv", "active.png", "notes.txt"):
+    for name in ("multisets.csv", "active.csv", "active.png", "notes.txt"):
         (tmp_path / name).touch()
     cli("moments --net relu --tables --at 1 2 --widths 2 --bags 2 --output-dir", tmp_path)
     assert {path.stem for path in tmp_path.iterdir()} == {"multisets", "deviations", "notes"}
