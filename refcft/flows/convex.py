@@ -152,10 +152,13 @@ class _Sources:
     def flow(self, scales: Sequence[float]) -> Rows:
         """G at the scales, for as long as the shock is wider than the core of the grid."""
         edge = round(1 / SPACING[self.tolerance])  # of the core, where y = 1
-        room: Guards = {ROOM: lambda k, G: CURVED - abs(G[edge] / G[0] - 1)}
+        guards: Guards = {
+            ROOM: lambda k, G: CURVED - abs(G[edge] / G[0] - 1),
+            "a shock is too strong for the grid, and the propagator": lambda k, G: G.min(),
+        }
         longest = longest_step(self.tolerance)
         stepping = Stepping(STEP_TOLERANCE[self.tolerance], 1e-300, longest, self.jacobian)
-        return integrate(self.rates, self.initial, scales, room, stepping)
+        return integrate(self.rates, self.initial, scales, guards, stepping)
 
     def row(self, k: float, G: Array) -> list[float]:
         """u2, u4, u6 and kappa, from k^2 + U' = 1/G at chi = rho G^2."""

@@ -6,15 +6,12 @@ the whole potential. The series is the more accurate where it converges, and it 
 d = 2.8.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from refcft._base.inputs import Number, integer, within
 from refcft._base.text import supported, table
-from refcft._base.types import Array
 from refcft.flows.fixed_potential import from_potential
 from refcft.flows.fixed_series import Model, from_series
 from refcft.flows.wetterich import check_modes
@@ -84,15 +81,15 @@ def exponents(
     degree = DEFAULT_ORDER if order is None else integer(order, "order", 2, MAX_ORDER)
     _require_fixed_point(model)
 
+    routes = [None] if untruncated else [degree, None]  # None stands for the whole potential
     results, reason = [], "its error stays too large"
-    routes = {degree: partial(from_series, model, degree), None: partial(from_potential, model)}
-    for route_order in [None] if untruncated else [degree, None]:
+    for route in routes:
         try:
-            result = _result(routes[route_order], route_order)
+            result = _solved(model, route)
         except ArithmeticError as error:
             reason = str(error)
             continue
-        was_asked_for = order is not None and route_order is not None
+        was_asked_for = order is not None and route is not None
         if was_asked_for or _relative_error(result) < AIM:
             return result
         results.append(result)
@@ -118,10 +115,11 @@ def _require_fixed_point(model: Model) -> None:
         )
 
 
-def _result(route: Callable[[], tuple[Array, Array]], order: int | None) -> Exponents:
+def _solved(model: Model, order: int | None) -> Exponents:
+    """From the series of this order or, for None, from the whole potential."""
     try:
         with np.errstate(all="ignore"):  # a search that overflows ends in an ArithmeticError
-            values, errors = route()
+            values, errors = from_series(model, order) if order else from_potential(model)
     except np.linalg.LinAlgError as error:
         raise ArithmeticError("the linearised flow is singular") from error
     errors[values == 0] = 0  # eta, in the LPA

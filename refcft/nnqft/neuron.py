@@ -148,6 +148,8 @@ class Neuron:
 
         by_radius = abs(terms(NODES[0])).reshape(NODES[0], -1).sum(axis=1)
         size = by_radius.sum()
+        if len(set(legs)) > 1:  # a tiny overlap is not known to any more places
+            size += self.scale(legs)
         if self.network.activation.is_known:
             return Estimate(refined(integral, TOLERANCE, size), 0)
         if not by_radius[-1] <= TOLERANCE * size:

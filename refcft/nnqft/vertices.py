@@ -122,9 +122,9 @@ class CutVertices:
         network.limit_variance(at_y)
         e, weights = plane_rule(cuts, angles=nodes // 3, radii=2 * nodes)
         total = np.zeros((len(sources), len(y)))
-        for part in np.array_split(
-            np.arange(len(weights)), len(weights) * len(y) // NUMBERS_AT_ONCE
-        ):
+        at_once = NUMBERS_AT_ONCE // len(y) + 1  # neurons
+        for first in range(0, len(weights), at_once):
+            part = slice(first, first + at_once)
             into_neurons = sources @ network.activations(at_x, e[:, part]) * weights[part]
             total += into_neurons @ network.activations(at_y, e[:, part]).T
         return w * total

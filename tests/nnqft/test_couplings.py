@@ -33,6 +33,11 @@ def test_a_kernel_by_quadrature_gives_the_couplings_of_its_closed_form(net, func
     assert given[:2] == pytest.approx(closed[:2], rel=ROUGH_TOLERANCE)
 
 
+def test_a_cutoff_with_no_bias_has_a_single_cut():
+    given, closed = (coupling(Network(each, sigma_b=0), X[2:], cutoff=2) for each in (erf, "erf"))
+    assert given == pytest.approx(closed, rel=ROUGH_TOLERANCE)
+
+
 def test_a_tiny_coupling_keeps_its_digits():
     """As at the origin, with x^2 in the place of sigma_b^2."""
     u4 = -3 * 4e-160 * np.sqrt(2 / np.pi) / 10
