@@ -1,6 +1,6 @@
-import sys
+"""`python -m refcft`, which is the same as `refcft`."""
 
-from refcft.cli import main
+from refcft.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

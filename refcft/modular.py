@@ -23,7 +23,7 @@ import numpy as np
 
 from refcft._base.inputs import Measured, rational
 from refcft._base.precision import Context, Real, mp
-from refcft._base.types import Array
+from refcft._base.types import Array, Curve
 from refcft.problem import Anchor, Problem
 
 DIGITS = 40  # to which an anchor is moved to the line: far beyond any accuracy that is claimed
@@ -54,6 +54,16 @@ def scale(m: Context, problem: Problem, z: Real) -> Real:
     return problem.value(m, "(16 * (1 - z)^(1/2) / z)^(4 * delta / 3)", z)
 
 
+def im_tau(z: float) -> float:
+    """The inverse of `cross_ratio`: t = K(1 - z) / K(z), with K the elliptic integral.
+
+    >>> round(im_tau(0.3), 4)
+    1.2109
+    """
+    m = mp(15)
+    return float(m.ellipk(1 - z) / m.ellipk(z))
+
+
 def to_line(problem: Problem, t: Array) -> tuple[Array, Array]:
     """For each t, the cross-ratio of the larger of t and 1/t, and Z / G there.
 
@@ -69,6 +79,22 @@ def to_line(problem: Problem, t: Array) -> tuple[Array, Array]:
     if not np.isfinite(factor).all():
         raise ValueError("Z overflows a float64 at some Im tau; use points nearer to 1")
     return z, factor
+
+
+def from_line(problem: Problem, at: Array, function: Curve) -> Array:
+    """Values at a problem's own points, from a function that gives them for `on_line(problem)`.
+
+    The function returns an array whose last two axes are (correlators, points).
+
+    >>> torus = Problem(kind="torus", central_charge=12, gap=1)
+    >>> from_line(torus, np.array([1.0]), lambda z: np.ones((1, len(z)))).round(9).tolist()
+    [[512.0]]
+    """
+    if not problem.is_modular:
+        return function(at)
+    z, factor = to_line(problem, at)
+    values = factor * function(z)
+    return np.where(at < 1, values[..., ::-1, :], values)  # t -> 1/t exchanges the channels
 
 
 def on_line(problem: Problem) -> Problem:

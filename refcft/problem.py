@@ -16,6 +16,8 @@ from fractions import Fraction
 from inspect import signature
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from refcft import crossing
 from refcft._base.formula import evaluate
 from refcft._base.inputs import (
@@ -28,8 +30,9 @@ from refcft._base.inputs import (
     spell,
     within,
 )
+from refcft._base.points import read_point
 from refcft._base.precision import Context, Real, mp
-from refcft._base.types import Json
+from refcft._base.types import Array, Json
 
 MAX_DIMENSION = 100
 MAX_PAIRS = 100  # anchors, and likewise operators
@@ -203,6 +206,35 @@ class Problem:
             raise ValueError(f"{name} = {rounded(z)} is outside (0, 1); use a point inside it")
         return z
 
+    def points(self, at: Any) -> tuple[Array, Array]:
+        """z and zbar, as flat arrays, for a point or any array of them.
+
+        Off the line, a point is a complex z with zbar its conjugate, or text such as '0.5+0.35j'
+        or '0.2:0.9'. Where a point is an angle or Im tau, both arrays hold that.
+
+        >>> z, zbar = Problem(delta=1, gap=2).points(["1/2", "0.2:0.9"])
+        >>> z.tolist(), zbar.tolist()
+        ([0.5, 0.2], [0.5, 0.9])
+        """
+        given = np.ravel(at if isinstance(at, np.ndarray) else np.array(at, dtype=object))
+        if given.dtype.kind in "fc":  # a long array of floats needs no exact arithmetic
+            z, zbar = given + 0j, given.conj() + 0j
+        else:
+            pairs = [read_point(each).floats() for each in given.tolist()]
+            z, zbar = np.array(pairs, dtype=complex).reshape(-1, 2).T
+        if not np.isfinite(z).all():
+            raise ValueError("a point is not a finite number; correct it")
+        if np.any(z != zbar) and (self.is_modular or self.radius is not None):
+            raise ValueError("a point of a circle, a torus or an annulus is one real number")
+
+        real = np.concatenate([z.real[z.imag == 0], zbar.real[z.imag == 0]])
+        if real.size:
+            self.point(float(real.min()))
+            self.point(float(real.max()))
+        if np.any(z.imag):
+            return z, zbar
+        return z.real, zbar.real
+
     def mirror(self, at: Real) -> Real:
         """The image of a point under crossing: z -> 1 - z, half a turn, or tau -> -1 / tau.
 
@@ -218,7 +250,6 @@ class Problem:
     def cross_ratio(self, m: Context, at: Real) -> Real:
         """z at a point of the line or, by (12.1), of a circle. `m` is the arithmetic.
 
-        >>> import numpy as np
         >>> complex(Problem(delta=1, gap=2, radius="1/4").cross_ratio(np, 0.0))
         (0.75+0j)
         """
@@ -229,7 +260,6 @@ class Problem:
     def value(self, m: Context, formula: str, at: Real) -> Real:
         """A formula at a point, or at an array of them if the arithmetic `m` is NumPy.
 
-        >>> import numpy as np
         >>> float(Problem(delta=1, gap=2).value(np, "z^gap", 0.5))
         0.25
         """

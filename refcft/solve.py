@@ -1,35 +1,44 @@
-"""`reconstruct`: from a problem to a finished, stored result."""
+"""`reconstruct` and `plane`: check the request, solve it, and store the result."""
 
 import hashlib
 import warnings
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import fields, replace
-from functools import partial
+from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from refcft._base.files import PathLike, read_json, write, write_csv, write_json
+from refcft import crossing, modular
+from refcft._base.files import PathLike, read_json
 from refcft._base.inputs import Number, integer, rational, spell
 from refcft._base.parallel import Progress, count_jobs
 from refcft._base.streams import MAX_SEED
-from refcft.formats import folder
+from refcft._base.text import supported
+from refcft._base.types import Array
+from refcft.formats.folder import Folder, circle_folder, publish_circles
+from refcft.formats.run_file import network_weights
 from refcft.oracles.cases import Case
 from refcft.oracles.catalog import CIRCLE_RECIPE, on_circle
 from refcft.problem import Problem
-from refcft.result import METHODS, Reconstruction
+from refcft.result import Reconstruction
+from refcft.settings import METHODS, Settings
 from refcft.solvers import minimum_norm
+from refcft.solvers.curves import curves
+from refcft.solvers.known import low_terms, require_operators_in_low
 from refcft.solvers.network import ensemble
-from refcft.solvers.network.train import Run
-from refcft.solvers.nodes import Array
-from refcft.solvers.recipe import LOSS_CUT, Recipe
-from refcft.solvers.tables import ansatz, default_points, plot_points, tabulate
+from refcft.solvers.recipe import Recipe
+from refcft.solvers.run import Run
 
 MAX_RUNS = 100_000
+MAX_POINTS = 100_000
+MAX_RADII = 100
 MAX_KEPT_FLOATS = 500_000_000  # weights, curves and loss histories of all runs: 4 GB
+USUAL_ANCHOR = "0.3"
+HALF = Fraction(1, 2)
 
 
 def reconstruct(
@@ -44,188 +53,307 @@ def reconstruct(
     jobs: int | None = None,
     executor: Executor | None = None,
     output_dir: PathLike | None = None,
+    figure_format: str = "png",
     shard: tuple[int, int] = (0, 1),
     merge: Iterable[PathLike] = (),
     weights: PathLike | None = None,
     loss_history: bool = False,
     progress: bool = False,
-    **settings: Number,
+    known: Problem | None = None,
+    **recipe: Number,
 ) -> Reconstruction:
-    """Find the correlator of a problem or a case, and report it at the points `at`.
+    """Find the correlator of a problem or a case, with its error.
 
-    method: 'network' trains `num_runs` networks; 'kernel' and 'chebyshev' solve once.
-    unitary: refine the estimate by positivity, and bound it.
-    no_anchor: train with no anchor at all.
+    at: a point, or any array of them, at which to report it. By default there are a few. Only the
+        spectral method takes points off the line: a complex z, or text such as '0.2:0.9'.
+    method: 'network' trains `num_runs` networks, as the paper does. 'kernel' and 'chebyshev' solve
+        its loss directly. 'spectral' is our own: it is the quickest, and usually the best.
+    unitary: refine the estimate by positivity, and prove a window for it.
+    no_anchor: leave the anchors out.
+    seed: with its index, this fixes every number of a run.
     jobs, executor: how many tasks to keep going, and where. Neither changes any number.
     output_dir: store the result there, and take up the runs that it already holds.
+    figure_format: 'png' or 'pdf', for the figure in that folder.
     shard: (i, n) trains only the runs whose index is i modulo n.
     merge: other result folders with the same settings, whose runs are taken in.
     weights: a JSON file whose `layers` every run starts from.
-    settings: any fields of Recipe.
+    loss_history: keep each run's loss at every step.
+    progress: write the time that is left to stderr.
+    known: what is really known, if the subject's anchors are only estimates. The error is from it.
+    recipe: any fields of Recipe, such as max_epochs=5000.
+
+    >>> problem = Problem(delta="1/4", gap="1/2", anchors={"0.3": "2.2023762"})
+    >>> result = reconstruct(problem, at=[0.1, 0.5], method="spectral")
+    >>> result.G.round(3).tolist(), bool(result.error.max() < 0.02)
+    ([1.65, 2.707], True)
     """
-    result = _prepare(subject, at, method, no_anchor, settings)
-    problem, recipe = result.problem, result.recipe
-    tables, jobs = tabulate(problem, recipe), count_jobs(jobs)
-    seed, num_runs = integer(seed, "seed", 0, MAX_SEED), integer(num_runs, "num_runs", 1, MAX_RUNS)
-    shards = integer(shard[1], "the number of shards", 1, num_runs)
-    indices = range(integer(shard[0], "shard", 0, shards - 1), num_runs, shards)
-    if method != "network":
-        if weights or loss_history or shards > 1 or not problem.anchors:
-            raise ValueError(
-                f"method {method} needs an anchor, and has no weights, losses or shards"
-            )
-        indices, seed = range(1), 0
-    first = None if weights is None else folder.flat_weights(read_json(weights), result, weights)
-    start = partial(
-        ensemble.new_run, tables, recipe, seed, weights=first, loss_history=loss_history
-    )
-    size = start(0).weights.size + len(result.z) + loss_history * recipe.max_epochs
-    if len(indices) * size > MAX_KEPT_FLOATS:
-        raise ValueError(f"{len(indices)} runs of this size would need over 4 GB; use shards")
-    if unitary:
-        from refcft import positivity
-
-        positivity.require_positivity(problem, result.z)
-        if method == "network":  # impossible inputs should fail now, and not after the training
-            positivity.bound(problem, ["1/2"])
-
-    digest = None if first is None else hashlib.sha256(first.astype("<f8").tobytes()).hexdigest()
-    identity = folder.settings_of(result, seed=seed, weights=digest, loss_history=loss_history)
-    target = None if output_dir is None else Path(output_dir)
-    sources = [Path(merge)] if isinstance(merge, str | Path) else [Path(each) for each in merge]
-    for source in sources:
-        folder.require_same(source, identity)
-    runs: dict[int, Run] = {}
-    if target:
-        folder.claim(target, identity)
-        runs = {run.index: run for run in folder.load_runs(target, result)}
-
-    def keep(new: Iterable[Run]) -> None:
-        for run in new:
-            if runs.setdefault(run.index, run) is run and target:
-                folder.save_run(target, run, result)
-
-    for source in sources:
-        keep(folder.load_runs(source, result))
-    missing = [index for index in indices if index not in runs]
+    settings = _settings(subject, method, no_anchor, known, recipe)
+    z, zbar = _points(settings, at)
+    indices = _indices(num_runs, shard)
     if method == "network":
-        keep(ensemble.train(start, missing, tables, recipe, jobs, executor, Progress(progress)))
-    elif missing:
-        keep([minimum_norm.solve(tables, recipe, method)])
-    result = replace(result, runs=[runs[index] for index in indices])
-    if method != "network" and (loss := result.runs[0].loss) > LOSS_CUT:
-        message = f"the loss is {loss:.2g}, so this G does not meet crossing and the anchors"
-        warnings.warn(f"{message}; check the gap and the anchors", stacklevel=2)
+        seed = integer(seed, "seed", 0, MAX_SEED)
+        settings = replace(settings, seed=seed, loss_history=bool(loss_history))
+    elif weights or loss_history or len(indices) < integer(num_runs, "num_runs", 1, MAX_RUNS):
+        raise ValueError(f"method {method} trains nothing, so it has no weights, losses or shards")
+    else:
+        indices = range(1)
+    if figure_format not in ("png", "pdf"):
+        raise ValueError(f"figure_format = {figure_format!r:.40} is unknown; use png or pdf")
+
+    if not no_anchor:
+        settings = _with_an_anchor(settings)
+    start = None
+    if weights is not None:
+        start = network_weights(read_json(weights), settings, weights)
+        settings = replace(settings, start=hashlib.sha256(start.astype("<f8").data).hexdigest())
+    jobs = count_jobs(jobs)
+    _require_possible(settings, z, zbar, len(indices), unitary)
+
+    # Nothing has been written so far, so bad input leaves no trace.
+    paths = [merge] if isinstance(merge, str | Path) else merge
+    sources = [Folder(path) for path in paths]
+    for source in sources:
+        source.require(settings)
+    folder = None if output_dir is None else Folder.claim(output_dir, settings)
+
+    runs = _stored_runs(folder, sources)
+    missing = [index for index in indices if index not in runs]
+    try:
+        for run in _solve(settings, missing, start, folder, jobs, executor, Progress(progress)):
+            if folder:
+                folder.save(run)
+            if run.stopped:
+                runs[run.index] = run
+    finally:
+        if folder:
+            folder.checkpoint()  # so that an interruption loses nothing
+
+    result = Reconstruction(settings, [runs[index] for index in indices], z, zbar)
     if unitary and result.kept:
-        result = replace(result, refinement=positivity.refine(problem, result, result.z))
-    if target:
-        _publish(target, result)
+        from refcft.positivity import refine
+
+        result = replace(result, refinement=refine(settings.problem, result, z))
+    if folder:
+        folder.publish(result, figure_format)
     return result
 
 
 def plane(line: Reconstruction, radii: Sequence[Number], **options: Any) -> list[Reconstruction]:
-    """Solve on concentric circles, each anchored on the line solution at z = 1/2 - radius.
+    """Go on from the line to circles about z = 1/2, as in section 12. Gives a result for each.
 
-    `options` go to `reconstruct`. Each circle gets a folder in `output_dir`, named for its radius
-    and its anchor, since more runs on the line move the anchor.
+    Each circle is anchored on the line's result at the two points where it meets the line. The line
+    does not fix the plane, and the errors of the circles allow for that.
+
+    options: as for `reconstruct`. Each circle gets its own folder in `output_dir`.
+
+    >>> from refcft import case
+    >>> line = reconstruct(case("gff-boson"), method="spectral")
+    >>> [circle] = plane(line, ["0.2"], at=[1])
+    >>> bool(abs(circle.G[0] - line(0.3)) < 1e-12)
+    True
     """
-    problems, target = circles(line.problem, radii), options.pop("output_dir", None)
+    output_dir = options.pop("output_dir", None)
+    known = line.settings.known or line.problem
     results = []
-    for radius, problem in zip(map(rational, radii), problems, strict=True):
-        G = float((line.refinement or line)(np.array([0.5 - float(radius)]))[0])
-        name = f"radius-{spell(radius).replace('/', '_')}-anchor-{G!r}"
-        problem = problem.but(anchors={1: G}, output="log" if G > 1 else "arcsinh")
-        # On a wide circle H is tiny at the anchor, and (2.6) would not notice even a miss of 100%.
-        weight = max(Recipe().anchor_weight, 1 / max((G - 1) ** 2, 1e-12))
-        common: Any = {"method": line.method, "anchor_weight": weight, **CIRCLE_RECIPE, **options}
-        results.append(reconstruct(problem, output_dir=target and Path(target, name), **common))
-    if target:
-        from refcft.plots import png, reconstruction
+    for circle in circles(known, radii):
+        radius = circle.radius or Fraction(0)
+        near, far = line([float(HALF - radius), float(HALF + radius)]).tolist()
+        circle = circle.but(anchors={1: near, 0: far})
+        H_near, H_far = np.array([near, far]) - low_terms(circle, np.array([1.0, 0.0]))
+        if min(H_near, H_far) <= 0:  # then it has no logarithm
+            circle = circle.but(output="arcsinh")
 
-        write(Path(target, "plane.png"), png(reconstruction.plane(results)))
+        # On a wide circle H is tiny at the anchor, and (2.6) would not notice even a miss of 100%.
+        anchor_weight = max(Recipe().anchor_weight, 1 / max(H_near**2, 1e-12))
+        usual: dict[str, Any] = {"method": line.method, "anchor_weight": anchor_weight}
+        if output_dir is not None:
+            usual["output_dir"] = circle_folder(output_dir, spell(radius), [near, far])
+        usual |= CIRCLE_RECIPE | options
+        results.append(reconstruct(circle, known=known, **usual))
+    if output_dir is not None:
+        publish_circles(output_dir, results, options.get("figure_format", "png"))
     return results
 
 
 def circles(problem: Problem, radii: Sequence[Number]) -> list[Problem]:
-    """The problem on each circle, as yet with no anchor."""
+    """The problem on each circle, with no anchors yet. Refuses a problem that has no circles."""
     if not problem.is_identical or problem.low != "1":
         raise ValueError("circles need a problem on the line with identical operators and L = 1")
-    if isinstance(radii, str) or not 1 <= len(radii) <= 100:
-        raise ValueError("radii must be a list of 1 to 100 numbers")
-    setup = dict(delta=problem.delta, gap=problem.gap)
+    if isinstance(radii, str) or not 1 <= len(radii) <= MAX_RADII:
+        raise ValueError(f"radii must be a list of 1 to {MAX_RADII} numbers")
+    setup: dict[str, Any] = {"delta": problem.delta, "gap": problem.gap, "kind": problem.kind}
+    if problem.dim is not None:
+        setup |= {"dim": problem.dim, "operators": problem.operators}
+    elif problem.operators:  # an SL(2) block says nothing off the line, except where G begins
+        setup["gap"] = min(problem.gap, *(each.dimension.value for each in problem.operators))
     return [Problem(**on_circle(setup, rational(radius, "radius"))) for radius in radii]
 
 
-def _prepare(
-    subject: Problem | Case, at: Any, method: str, no_anchor: bool, settings: dict[str, Any]
-) -> Reconstruction:
-    """A result with no runs yet. Whatever is wrong with the problem is refused here."""
+def _settings(
+    subject: Problem | Case,
+    method: str,
+    no_anchor: bool,
+    known: Problem | None,
+    changes: dict[str, Any],
+) -> Settings:
+    """The request as Settings. Whatever is wrong with the problem itself is refused here."""
     if not isinstance(subject, Problem | Case):
         raise ValueError(f"{subject!r:.60} is not a problem; give a Problem or case('name')")
     if method not in METHODS:
         raise ValueError(f"method = {method!r} is unknown; use one of {', '.join(METHODS)}")
-    for name in settings.keys() - {setting.name for setting in fields(Recipe)}:
-        raise ValueError(f"there is no setting {name!r}; see the fields of Recipe")
-    named = subject if isinstance(subject, Case) else None
+    unknown = changes.keys() - {setting.name for setting in fields(Recipe)}
+    if unknown:
+        raise ValueError(f"there is no setting {min(unknown)!r}; see the fields of Recipe")
+
+    case = subject if isinstance(subject, Case) else None
     problem = subject.problem if isinstance(subject, Case) else subject
-    recipe = replace(Recipe(**named.entry.recipe) if named else Recipe(), **settings)
     if no_anchor:
-        partner = [each.but(anchors=()) for each in problem.partners]
-        problem = problem.but(anchors=(), partner=partner)
-    elif not any(each.anchors for each in problem.correlators):
-        raise ValueError("there is no anchor; give one (--anchor 0.3=VALUE), or say --no-anchor")
-    if problem.low == "1" and any(h.value < problem.gap for h, _, _ in problem.operators):
-        raise ValueError("an operator lies below the gap but not in L(z); add its terms to --low")
-    asked = default_points(problem) if at is None else np.array(at, object).ravel()
-    integer(len(asked), "the number of points", 1, 100_000)
-    z = np.array([float(problem.point(x)) for x in asked])
-    ansatz(problem, z)  # refuses points at which G would overflow
+        if method in ("kernel", "chebyshev"):
+            raise ValueError(f"method {method} needs an anchor; give one, or use another method")
+        problem = problem.but(
+            anchors=(), partner=[each.but(anchors=()) for each in problem.partners]
+        )
+    if not problem.is_modular:
+        crossing.require_consistent(problem)
+    for correlator in problem.correlators:
+        require_operators_in_low(correlator)
+        _check_anchors(correlator, is_alone=not problem.partners)
 
-    _advise(problem, recipe, z)
-    return Reconstruction(problem, recipe, method, [], z, named)
+    usual = case.entry.recipe if case else {}
+    return Settings(problem, Recipe(**(usual | changes)), method, case=case, known=known)
 
 
-def _advise(problem: Problem, recipe: Recipe, z: Array) -> None:
-    """Warn of inputs that are allowed, but will not do what the user hopes."""
-
-    def warn(message: str) -> None:
-        warnings.warn(message, stacklevel=5)
-
-    for (at, G), (other, other_G) in combinations(problem.anchors, 2):
-        if at == other and abs(G.value - other_G.value) > G.error + other_G.error:
-            raise ValueError(f"there are two different anchors at {spell(at)}; keep one")
-        if not problem.partners and abs(problem.mirror(at) - other) < 1e-15:
-            weight, source = (
-                problem.value(np, f, float(at)) for f in (problem.weight, problem.source)
+def _check_anchors(problem: Problem, is_alone: bool) -> None:
+    """Refuse two values at one point, and point out anchors that repeat each other."""
+    for first, second in combinations(problem.anchors, 2):
+        allowed = first.G.uncertainty + second.G.uncertainty
+        if first.at == second.at and abs(first.G.value - second.G.value) > allowed:
+            raise ValueError(f"there are two different anchors at {spell(first.at)}; keep one")
+        is_on_line = problem.radius is None and not problem.is_modular
+        if is_alone and is_on_line and abs(first.at + second.at - 1) < 1e-15:
+            [[weight]], [source] = crossing.equation(np, problem, np.float64(first.at))
+            warnings.warn(
+                f"the anchors at {float(first.at):g} and {float(second.at):g} should say the same "
+                f"thing: crossing gives {weight * float(second.G.value) + source:.8g} for the "
+                f"first, which is {float(first.G.value):.8g}; move one to learn more",
+                stacklevel=4,
             )
-            warn(
-                f"the anchors at {float(at):g} and {float(other):g} should say the same thing: "
-                f"crossing gives {weight * float(other_G.value) + source:.8g} for the "
-                f"first, which is {float(G.value):.8g}; move one to learn more"
-            )
-    both = np.array([z, 1 - z])
-    outside = ((both < recipe.z_min - 1e-12) | (both > recipe.z_max + 1e-12)).all(axis=0)
-    if problem.radius is None and outside.any():
-        warn(f"z = {z[outside][0]:g} is an extrapolation; widen the grid with z_min and z_max")
 
 
-def _publish(target: Path, result: Reconstruction) -> None:
-    """The files that are derived from the runs, and are written again each time."""
-    from refcft.plots import png, reconstruction
+def _with_an_anchor(settings: Settings) -> Settings:
+    """The paper's methods need an anchor. Known operators can give one, by the spectral method."""
+    problem = settings.problem
+    if any(each.anchors for each in problem.correlators):
+        return settings
+    operators = [operator for each in problem.correlators for operator in each.operators]
+    if not any(operator.weight for operator in operators) or problem.radius is not None:
+        raise ValueError(
+            "there is no anchor; give one (--anchor 0.3=VALUE), or an operator with its weight, "
+            "or say --no-anchor"
+        )
+    if settings.method == "spectral":
+        return settings
 
-    write_json(target / folder.SUMMARY, result.summary() | {"loss_cut": result.recipe.loss_cut})
-    (target / folder.WINDOW).unlink(missing_ok=True)
-    if not result.kept:
-        return
-    z = plot_points(result.problem, result.recipe)
-    curves = result.curves(z)
-    columns = {"z" if result.problem.radius is None else "alpha_over_pi": z, "G": curves.mean(0)}
-    if result.method == "network":
-        columns["spread"] = curves.std(axis=0)
-    if result.problem.partners:
-        columns["partner"] = result(z, 1)
-    if result.refinement:
-        columns |= {"G": result.refinement(z), "unrefined": columns["G"]}
-        write(target / folder.WINDOW, png(reconstruction.window(result)))
-    write_csv(target / folder.CURVE, columns)
-    write(target / folder.FIGURE, png(reconstruction.three_panels(result)))
+    G, error = settings.spectral.at(np.array([float(USUAL_ANCHOR)]))
+    values = [supported(*pair) for pair in zip(G[:, 0], error[:, 0] / 10, strict=True)]
+    warnings.warn(
+        f"no anchor was given, so the {settings.method} method takes G({USUAL_ANCHOR}) = "
+        f"{', '.join(values)} from the spectral estimate; its error is part of the band",
+        stacklevel=3,
+    )
+    first, *partners = [
+        each.but(anchors={USUAL_ANCHOR: value}, partner=None)
+        for each, value in zip(problem.correlators, values, strict=True)
+    ]
+    return replace(settings, problem=first.but(partner=partners), known=problem)
+
+
+def _points(settings: Settings, at: Any) -> tuple[Array, Array]:
+    if at is None:
+        return settings.usual_points, settings.usual_points
+    integer(np.size(np.asarray(at, dtype=object)), "the number of points", 1, MAX_POINTS)
+    z, zbar = settings.problem.points(at)
+    settings.require_points(z, zbar)
+    return z, zbar
+
+
+def _indices(num_runs: int, shard: tuple[int, int]) -> range:
+    """The runs of this shard."""
+    count = integer(num_runs, "num_runs", 1, MAX_RUNS)
+    shards = integer(shard[1], "the number of shards", 1, count)
+    return range(integer(shard[0], "shard", 0, shards - 1), count, shards)
+
+
+def _require_possible(settings: Settings, z: Array, zbar: Array, count: int, unitary: bool) -> None:
+    """Fail now, and not after the training."""
+    problem, recipe = settings.on_line, settings.recipe
+    if settings.method == "spectral":
+        on_line = z[z == zbar].real
+        if len(on_line) < len(z) or problem.radius is not None:
+            settings.spectral.require_plane()
+        if problem.radius is None:  # G is largest at one of the ends
+            settings.spectral.at(np.array([on_line.min(initial=0.5), on_line.max(initial=0.5)]))
+    else:
+        _ = settings.tables
+        modular.from_line(settings.problem, z, lambda points: curves(problem, recipe, [], points))
+
+    floats = len(problem.correlators) * (settings.mlp.size + len(z))
+    if count * (floats + settings.loss_history * recipe.max_epochs) > MAX_KEPT_FLOATS:
+        raise ValueError(f"{count} runs of this size would need over 4 GB; use shards")
+
+    if unitary:
+        from refcft import positivity
+
+        if np.any(z != zbar):
+            raise ValueError("positivity gives a window only on the line; use real points")
+        positivity.require_positivity(settings.problem, z)
+        if settings.method == "network":
+            positivity.bound(settings.problem, [1 if settings.problem.is_modular else "1/2"])
+
+
+def _stored_runs(folder: Folder | None, sources: list[Folder]) -> dict[int, Run]:
+    """The finished runs of our folder, and those of the others, which are copied into ours."""
+    runs = {run.index: run for run in folder.finished_runs()} if folder else {}
+    for source in sources:
+        for run in source.finished_runs():
+            if run.index not in runs:
+                runs[run.index] = run
+                if folder:
+                    folder.save(run)
+    return runs
+
+
+def _solve(
+    settings: Settings,
+    indices: list[int],
+    start: Array | None,
+    folder: Folder | None,
+    jobs: int,
+    executor: Executor | None,
+    progress: Progress,
+) -> Iterable[Run]:
+    """The runs with these indices. A network also comes after each leg, while it is unfinished."""
+    if not indices:
+        return []
+    if settings.method == "spectral":
+        return [_spectral_run(settings)]
+    tables, recipe = settings.tables, settings.recipe
+    if settings.method != "network":
+        return [minimum_norm.solve(tables, recipe, settings.method)]
+
+    def begin(index: int) -> Run:
+        saved = folder.unfinished_run(index) if folder else None
+        if saved is not None:
+            return saved
+        return ensemble.new_run(tables, recipe, settings.seed, index, start, settings.loss_history)
+
+    return ensemble.train(begin, indices, tables, recipe, jobs, executor, progress)
+
+
+def _spectral_run(settings: Settings) -> Run:
+    """The spectral estimate obeys crossing exactly, so its loss is that of the anchors alone."""
+    misses, _, _ = settings.spectral.anchor_misses
+    correlators = settings.on_line.correlators
+    anchors = np.array([float(G.value) for each in correlators for _, G in each.anchors])
+    loss = float(settings.recipe.anchor_weight * misses @ misses)
+    return Run(0, np.empty((len(correlators), 0)), anchors, loss, stopped="solved")

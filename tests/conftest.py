@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from refcft._base.parallel import ONE_BLAS_THREAD
+from refcft._base.parallel import thread_settings
 from refcft.cli import main
 
-os.environ.update(ONE_BLAS_THREAD)
+os.environ.update(thread_settings())
 
 settings.register_profile(
     "seeded",

@@ -24,11 +24,12 @@ ORDER = [  # a module imports only from earlier rows, and from its own entry
     "crossing nnqft flows",
     "problem",
     "modular",
-    "oracles smoothness formats.table_file formats.problem_file",
+    "oracles smoothness formats",
     "solvers positivity smoothness.deformations",
     "settings plots",
-    "result",
-    "formats",
+    "result formats.run_file",
+    "formats.settings_file",
+    "formats.folder",
     "solve smoothness.diagnosis",
     "golden",
     "cli",
@@ -109,11 +110,11 @@ def test_the_table_of_results_is_the_stored_summary():
 def test_a_wrong_sign_in_the_loss_turns_validation_red(monkeypatch):
     assert next(reconstruction.training()).as_recorded
 
-    def wrong(G, tables, sides=refcft.solvers.loss.sides):
-        left, right, anchors = sides(G, tables)
-        return left, -right, anchors
+    def wrong(problem, points, tabulated=refcft.crossing.tabulated):
+        weights, sources = tabulated(problem, points)
+        return -weights, sources
 
-    monkeypatch.setattr("refcft.solvers.loss.sides", wrong)
+    monkeypatch.setattr("refcft.crossing.tabulated", wrong)
     assert not next(reconstruction.training()).as_recorded
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from refcft.oracles.cases import Case, case
 from refcft.result import Reconstruction
 from refcft.solvers.loss import relative_error
-from refcft.solvers.tables import plot_points
 
 
 @dataclass(frozen=True)
@@ -70,10 +69,10 @@ def errors(result: Reconstruction, up_to: float = 1.0) -> np.ndarray:
     known = result.case
     if known is None or known.entry.formula is None:
         return np.empty(0)
-    z = plot_points(result.problem, result.recipe)
+    z = result.settings.curve_points
     if result.problem.radius is None:
         z = np.linspace(z[0], up_to if up_to < 1 else z[-1], len(z))
-    both = [known, known.partner] if known.partner else [known]
+    both = [known, *known.partners]
     return abs(np.ravel([relative_error(result(z, i), each.G(z)) for i, each in enumerate(both)]))
 
 

@@ -1,17 +1,21 @@
-"""Work spread over any concurrent.futures Executor, and its progress."""
+"""Work spread over any concurrent.futures Executor, and its progress.
 
-import multiprocessing
+Our own workers are fresh Python processes that read tasks from a pipe (worker.py). So they never
+run the user's script again, they can be started from a thread or from another pool's worker, and
+starting them changes nothing in this process.
+"""
+
 import os
-import signal
+import pickle
+import queue
+import subprocess
 import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
-from types import ModuleType
 from typing import Any, TypeVar
 
 from refcft._base.inputs import integer
@@ -19,37 +23,71 @@ from refcft._base.inputs import integer
 T = TypeVar("T")
 
 MAX_JOBS = 4096
-ONE_BLAS_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")}
+CORE_COUNTS = ("PYTHON_CPU_COUNT", "SLURM_CPUS_PER_TASK")
+THREAD_COUNTS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+def thread_settings() -> dict[str, str]:
+    """The environment that gives linear algebra one thread, except where the user said otherwise.
+
+    Our matrices are small, so more threads only slow them. NumPy reads these when it is imported.
+    """
+    default = os.environ.get("OMP_NUM_THREADS", "1")  # the others fall back on this one
+    return {name: os.environ.get(name, default) for name in THREAD_COUNTS}
 
 
 @cache
 def keep_memory() -> None:
-    """Freeing one large block teaches glibc's malloc to reuse temporary arrays.
+    """Teach glibc's malloc to reuse temporary arrays, by freeing one large block.
 
-    It would otherwise hand each back to the system, and fault it in again a moment later.
+    It would otherwise hand each back to the system, and fault it in again a moment later. This
+    lasts for the whole process, so only our own programs call it, and the library does not.
     """
     bytes(2**24)
 
 
 def count_jobs(jobs: int | None) -> int:
-    """The number of tasks to keep going at once: by default, one for each usable core."""
+    """The number of tasks to keep going at once. By default, one for each core that we may use.
+
+    >>> count_jobs(3)
+    3
+    """
     if jobs is not None:
         return integer(jobs, "jobs", 1, MAX_JOBS)
-    usable = getattr(os, "sched_getaffinity", None)
-    return len(usable(0)) if usable else os.cpu_count() or 1
+    for name in CORE_COUNTS:
+        stated = os.environ.get(name, "")
+        if stated.isdecimal() and int(stated) > 0:
+            return min(int(stated), MAX_JOBS)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @contextmanager
-def workers(jobs: int, executor: Executor | None = None) -> Iterator[Executor]:
-    """The caller's executor, left open; or else this process (one job) or a local pool."""
-    if executor is not None or jobs == 1:
-        yield executor or _ThisProcess()
-        return
-    pool = _Pool(jobs, multiprocessing.get_context("spawn"), initializer=_follow_parent)
-    try:
-        yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
+def workers(
+    jobs: int, executor: Executor | None = None, same_bits: bool = False
+) -> Iterator[Executor]:
+    """The caller's executor, which is left open; or else this process, or workers of our own.
+
+    same_bits: the rounding of a matrix product depends on the number of threads. With this, a
+        single job stays in this process only if its threads are set as a worker's would be.
+    """
+    threads_are_set = all(name in os.environ for name in THREAD_COUNTS)
+    if executor is not None:
+        yield executor
+    elif jobs == 1 and (threads_are_set or not same_bits):
+        yield _ThisProcess()
+    else:
+        pool = _Pool(jobs)
+        try:
+            yield pool
+        finally:
+            pool.close()
 
 
 def in_order(
@@ -58,7 +96,11 @@ def in_order(
     jobs: int | None = None,
     executor: Executor | None = None,
 ) -> Iterator[T]:
-    """Yield `function(*task)` for each task in turn, holding only a few results at a time."""
+    """Yield `function(*task)` for each task in turn, holding only a few results at a time.
+
+    >>> list(in_order(pow, [(2, 3), (3, 2)], jobs=1))
+    [8, 9]
+    """
     jobs = count_jobs(jobs)
     with workers(jobs, executor) as pool:
         pending: deque[Future[T]] = deque()
@@ -77,38 +119,64 @@ class _ThisProcess(Executor):
         return future
 
 
-class _Pool(ProcessPoolExecutor):
+class _Pool(Executor):
+    """Worker processes. For each task, a thread borrows one and waits for its answer."""
+
+    def __init__(self, jobs: int) -> None:
+        environment = os.environ | thread_settings()
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+        # This form of the command keeps a stray module in the working folder from hiding ours.
+        code = "import sys; sys.path.pop(0); from refcft._base.worker import serve; serve()"
+        self.threads = ThreadPoolExecutor(jobs)
+        self.processes = [
+            subprocess.Popen(
+                [sys.executable, "-c", code],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=environment,
+            )
+            for _ in range(jobs)
+        ]
+        self.idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
+        for process in self.processes:
+            self.idle.put(process)
+
     def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        """Workers start here, on demand. Each gets one BLAS thread and an empty main module.
+        return self.threads.submit(self._run, pickle.dumps((function, args, kwargs)))
 
-        Python would otherwise run the user's script again in every worker. Tasks never need it.
-        """
-        script = sys.modules["__main__"]
-        unset = {name: "1" for name in ONE_BLAS_THREAD if name not in os.environ}
-        sys.modules["__main__"] = ModuleType("__main__")
-        os.environ.update(unset)
+    def _run(self, task: bytes) -> Any:
+        process = self.idle.get()
+        assert process.stdin and process.stdout
         try:
-            return super().submit(function, *args, **kwargs)
+            pickle.dump(task, process.stdin)  # as plain bytes, which the worker can always read
+            process.stdin.flush()
+            result, error = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            raise BrokenExecutor("a worker was killed, perhaps for lack of memory") from None
         finally:
-            sys.modules["__main__"] = script
-            for name in unset:
-                del os.environ[name]
+            self.idle.put(process)
+        if error is not None:
+            raise error
+        return result
+
+    def close(self) -> None:
+        for process in self.processes:
+            process.kill()
+        self.threads.shutdown(cancel_futures=True)
+        for process in self.processes:
+            with suppress(OSError), process:  # this closes its pipes, and waits for its end
+                pass
 
 
-def _follow_parent() -> None:
-    """End quietly at Ctrl-C, and end with the parent even if it is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+def tell(message: str) -> None:
+    """Write a line to stderr. If nobody reads it any more, the work goes on without it."""
+    with suppress(OSError, ValueError):
+        if sys.stderr is not None:
+            print(message, file=sys.stderr, flush=True)
 
 
 class Progress:
-    """Called with the fraction done, it writes the time left to stderr now and then."""
+    """Called with the fraction done, it tells the time that is left, now and then."""
 
     def __init__(self, shown: bool = True) -> None:
         self.shown = shown
@@ -117,7 +185,8 @@ class Progress:
     def __call__(self, fraction: float, status: str) -> None:
         now = time.monotonic()
         elapsed = now - self.start
-        if self.shown and 0 < fraction < 1 and now - self.last > min(max(2, elapsed / 4), 30):
+        pause = min(max(2, elapsed / 4), 30)  # seconds between lines
+        if self.shown and 0 < fraction < 1 and now - self.last > pause:
             self.last = now
             minutes, seconds = divmod(round(elapsed * (1 - fraction) / fraction), 60)
-            print(f"{status}; about {minutes}:{seconds:02d} left", file=sys.stderr, flush=True)
+            tell(f"{status}; about {minutes}:{seconds:02d} left")

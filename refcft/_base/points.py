@@ -92,3 +92,16 @@ def read_point(value: PointLike, name: str = "z") -> Point:
 def _point(middle: Fraction, offset: Fraction, euclidean: bool) -> Point:
     """A point of the line is the same point, whichever way it was written."""
     return Point(middle, offset, euclidean and offset != 0)
+
+
+def label(z: complex, zbar: complex) -> float | str:
+    """A point in float64 for a table: the number z on the line, and text off it.
+
+    >>> label(0.5, 0.5), label(0.5 + 0.25j, 0.5 - 0.25j), label(0.2, 0.9)
+    (0.5, '0.5+0.25j', '0.2:0.9')
+    """
+    if z == zbar:
+        return z.real
+    if z.imag:
+        return f"{z.real!r}{z.imag:+}j"
+    return f"{z.real!r}:{zbar.real!r}"

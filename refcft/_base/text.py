@@ -12,7 +12,7 @@ def supported(value: float, error: float) -> str:
     """A value, down to the digit in the place of its error's second digit.
 
     >>> supported(2.7071067, 0.0034), supported(15801.99, 1200)
-    ('2.7071', '1.58e+04')
+    ('2.7071', '15800')
     """
     if not math.isfinite(value) or not math.isfinite(error):
         return "-"
@@ -23,7 +23,10 @@ def supported(value: float, error: float) -> str:
     first_place = math.floor(math.log10(abs(value)))
     last_place = math.floor(math.log10(error)) - 1
     digits = min(max(first_place - last_place + 1, 1), MOST_DIGITS)
-    return f"{value:#.{digits}g}".replace(".e", "e").rstrip(".")  # '#' keeps trailing zeros
+    text = f"{value:#.{digits}g}"  # '#' keeps trailing zeros
+    if "e+" in text and first_place < 5:
+        return f"{float(text):.0f}"
+    return text.replace(".e", "e").rstrip(".")
 
 
 def table(columns: Mapping[str, Iterable[object]], digits: int = 8) -> str:

@@ -17,14 +17,15 @@ from typing import Any, NoReturn
 
 from refcft import __version__
 from refcft._base.files import plain
-from refcft._base.parallel import ONE_BLAS_THREAD, keep_memory
+from refcft._base.parallel import keep_memory, tell, thread_settings
+from refcft._base.types import Json
 from refcft.cli.report import Report
 
 VERBS = {
     "list": "show the catalogue of cases",
     "exact": "evaluate a correlator to any number of digits",
     "block": "evaluate a conformal block in any dimension",
-    "reconstruct": "find a correlator from crossing, a gap and an anchor",
+    "reconstruct": "find a correlator and its error from crossing, a gap and an anchor",
     "bound": "give the window that positivity allows",
     "smoothness": "measure how smooth a correlator is",
     "moments": "connected functions of a finite-width network, exact and sampled",
@@ -60,15 +61,22 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
 
 
 def _say(message: object, *_: Any, **__: Any) -> None:
-    print("refcft:", *str(message).split(), file=sys.stderr)
+    """One line on stderr. It takes the arguments of `warnings.showwarning` too."""
+    tell(" ".join(["refcft:", *str(message).split()]))
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status."""
+    """Run one command and return its exit status.
+
+    >>> main(["exact", "gff-boson", "--at", "1/2", "--digits", "5"])
+    z    G
+    0.5  2.7071
+    0
+    """
     words = sys.argv[1:] if words is None else words
-    os.environ.update(ONE_BLAS_THREAD)  # before numpy loads: threads only slow small matrices
+    os.environ.update(thread_settings())  # before NumPy is imported
     keep_memory()
-    no_result: dict[str, Any] = {}
+    no_result: Json = {}
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)  # ours are part of the answer
@@ -79,14 +87,31 @@ def main(words: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         _say(error)
         return BAD_INPUT
-    except (ArithmeticError, MemoryError, BrokenExecutor) as error:  # the last: a worker was killed
+    except (ArithmeticError, MemoryError, BrokenExecutor) as error:
         _say(error)
-        report = Report({**no_result, "error": str(error)}, "", passed=False)
+        report = Report({"error": str(error), **no_result, "message": str(error)}, "", passed=False)
     except KeyboardInterrupt:
         _say("interrupted")
         return INTERRUPTED
+
     try:
         print(json.dumps(plain(report.data)) if "--json" in words else report.text, flush=True)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass
+    except OSError as error:
+        _say(f"the output could not be written: {error}")
+        return BAD_INPUT
     return DONE if report.passed else FAILED
+
+
+def program() -> NoReturn:
+    """The `refcft` command."""
+    status = main()
+    # Python flushes both streams as it exits, and complains if it cannot. So drop what is left.
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            if stream is not None:
+                stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)

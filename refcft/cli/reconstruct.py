@@ -1,31 +1,46 @@
+"""refcft reconstruct: a correlator and its error, from crossing, a gap and an anchor."""
+
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
-from refcft._base.text import table
-from refcft.cli.options import add_problem, read_subject
+from refcft._base.text import supported, table
+from refcft._base.types import Array, Json
+from refcft.cli.options import add_figure_format, add_problem, read_subject
 from refcft.cli.report import Report
 from refcft.oracles.cases import Case
-from refcft.result import METHODS, Reconstruction
+from refcft.result import Reconstruction, Values
+from refcft.settings import METHODS
 from refcft.solve import circles, plane, reconstruct
 from refcft.solvers.loss import relative_error
 from refcft.solvers.recipe import Recipe
 
-NO_RESULT: dict[str, Any] = {"z": None, "G": None, "spread": None, "converged": False, "runs": []}
+NO_RESULT: Json = dict.fromkeys(["z", "G", "error", "spread"]) | {"converged": False, "runs": []}
 LINE_ONLY = ("unitary", "no_anchor", "shard", "merge", "weights")
-SHARED = ("method", "num_runs", "seed", "jobs", "output_dir", "loss_history")
+SHARED = ("method", "num_runs", "seed", "jobs", "output_dir", "figure_format", "loss_history")
 
 
 def configure(parser: ArgumentParser) -> None:
+    """The options of the verb."""
     add_problem(parser)
-    parser.add_argument("--at", action="extend", nargs="+", metavar="Z", help="where to report G")
+    parser.add_argument(
+        "--at",
+        action="extend",
+        nargs="+",
+        metavar="POINT",
+        help="where to report G; with the spectral method also 0.5+0.35j or 0.2:0.9",
+    )
     parser.add_argument("--radii", nargs="+", metavar="R", help="then solve on these circles")
+    add_figure_format(parser)
+
     add = parser.add_argument_group("the solve", argument_default=SUPPRESS).add_argument
-    add("--method", choices=METHODS, help="network, unless you say otherwise")
-    add("--unitary", action="store_true", help="refine G by positivity, and bound it")
-    add("--no-anchor", action="store_true", help="train with no anchor")
+    add(
+        "--method", choices=METHODS, help="network is the paper's and the default; spectral is ours"
+    )
+    add("--unitary", action="store_true", help="refine G by positivity, and prove a window for it")
+    add("--no-anchor", action="store_true", help="leave the anchors out")
     add("--num-runs", metavar="N", help="networks in the ensemble (10)")
     add("--seed", metavar="N", help="of the ensemble (0)")
     add("--jobs", metavar="N", help="worker processes (all cores); changes no number")
@@ -34,69 +49,138 @@ def configure(parser: ArgumentParser) -> None:
     add("--merge", nargs="+", metavar="DIR", help="take in the runs of other result folders")
     add("--weights", metavar="FILE", help="start every run from the layers in this JSON file")
     add("--loss-history", action="store_true", help="keep the loss before each step")
+
     add = parser.add_argument_group("training", "A case may have other defaults.").add_argument
     for setting in fields(Recipe):
-        names = setting.metadata["allowed"] if setting.type is str else None
-        meaning = f"{setting.metadata['meaning']} ({setting.default})"
         flag = "--" + setting.name.replace("_", "-")
-        add(flag, default=SUPPRESS, choices=names, metavar=None if names else "X", help=meaning)
+        meaning = f"{setting.metadata['meaning']} ({setting.default})"
+        if setting.type is str:
+            add(flag, default=SUPPRESS, choices=setting.metadata["allowed"], help=meaning)
+        else:
+            add(flag, default=SUPPRESS, metavar="X", help=meaning)
 
 
 def run(args: Namespace) -> Report:
+    """Solve on the line, and then on any circles."""
+
     def given(*names: str) -> dict[str, Any]:
         return {name: getattr(args, name) for name in names if name in args}
 
     subject = read_subject(args)
-    if args.radii and "shard" in args:
-        raise ValueError("circles need the whole line solution; merge the shards, then add --radii")
     if args.radii:
+        if "shard" in args:
+            raise ValueError("circles need the whole line; merge the shards, then add --radii")
         circles(subject.problem if isinstance(subject, Case) else subject, args.radii)
+
     shared = given(*SHARED, *(setting.name for setting in fields(Recipe)))
     shared["progress"] = True
     line = reconstruct(subject, args.at, **shared, **given(*LINE_ONLY))
     data, results = line.summary(), [line]
     if args.radii and line.converged:
         results += plane(line, args.radii, **shared)
-        data["circles"] = [{"radius": r.problem.radius, **r.summary()} for r in results[1:]]
-    return Report(data, "\n\n".join(map(_text, results)), all(r.converged for r in results))
+        data["circles"] = [
+            {"radius": each.problem.radius, **each.summary()} for each in results[1:]
+        ]
+
+    text = "" if args.json else "\n\n".join(_text(result) for result in results)
+    return Report(data, text, passed=all(result.converged for result in results))
 
 
 def _text(result: Reconstruction) -> str:
-    data, radius, lines = result.summary(), result.problem.radius, []
-    if result.G is not None:
-        names = ("G", "unrefined", "spread", "partner")
-        axis = "z" if radius is None else f"alpha/pi (radius {float(radius):g})"
-        columns: dict[str, Any] = {axis: result.z}
-        columns |= {name: data[name] for name in names if data.get(name) is not None}
-        if result.refinement:
-            from refcft.cli import bound
+    values = result.values
+    if values is None:
+        return "Not converged: every run diverged. Lower --learning-rate, or check the inputs."
 
-            columns |= bound.columns(result.refinement.window)  # rounded outward
-        if result.case and result.case.entry.formula:
-            known = result.case.G(result.z)
-            columns["approximation" if result.case.entry.error else "exact"] = known
-            columns["error (2.8), %"] = np.round(100 * relative_error(result.G, known), 5) + 0
-        lines.append(table(columns))
-    losses = [run.loss for run in result.kept]
-    if result.method != "network":
-        lines.append(f"Loss {result.runs[0].loss:.3g}.")
-    elif result.converged:
-        lines.append(
-            f"{len(losses)} of {len(result.runs)} runs pass the loss cut "
-            f"{result.recipe.loss_cut:g}; their mean loss is {np.mean(losses):.3g}."
-        )
-    elif losses:
-        lines.append(
-            f"Not converged: the least loss, {min(losses):.3g}, is above the cut "
-            f"{result.recipe.loss_cut:g}. Train longer or more runs, or raise --loss-cut."
-        )
+    lines = [result.advice]
+    if result.problem.radius is not None:
+        lines.append(f"On the circle of radius {float(result.problem.radius):g}:")
+    for index in range(len(values.G)):
+        if len(values.G) > 1:
+            lines.append(_heading(result, index))
+        lines.append(table(_columns(result, values, index)))
+    if result.weights:
+        lines.append(table(_weight_columns(result)))
+    lines.append(_verdict(result))
+
+    if values.no_band:
+        lines.append(f"There is no error bar: {values.no_band}.")
     else:
-        lines.append("Every run diverged. Lower --learning-rate.")
+        lines.append(
+            "The error is calibrated, not proven: G +- error should hold the truth 95% of the time."
+        )
+    if result.method == "network":
+        lines.append("The spread over seeds is not an error bar.")
     if result.refinement:
-        spectrum = {name[:-1]: values for name, values in data["spectrum"].items()}
-        lines += ["The spectrum of the refined G:", table(spectrum, 5), result.refinement.advice]
-    elif result.method == "network":
-        lines.append("The spread over seeds is not an error bar; --unitary gives a true one.")
+        lines.append(f"The window is from lower to upper. {result.refinement.window.assumptions}")
+    return "\n".join(line for line in lines if line)
+
+
+def _heading(result: Reconstruction, index: int) -> str:
+    if result.problem.is_modular:
+        return ["The open channel, Z(t):", "The closed channel, Z(1/t):"][index]
+    if result.case:
+        return f"{[result.case, *result.case.partners][index]}:"
+    return f"Correlator {index + 1}:"
+
+
+def _columns(result: Reconstruction, values: Values, index: int) -> dict[str, Any]:
+    """The table of one correlator. A value has only the digits that its error supports."""
+    G = values.G[index]
+    columns: dict[str, Any] = {result.variable: result.labels}
+    if values.error is None:
+        columns["G"] = [f"{x:.3g}" for x in G]  # no method of the paper promises more
     else:
-        lines.append("There is no spread, and it is not an error bar; --unitary gives a true one.")
-    return "\n".join(filter(None, lines))
+        columns["G"], columns["error"] = _with_errors(G, values.error[index])
+    if values.spread is not None:
+        columns["spread"] = [f"{x:.2g}" for x in values.spread[index]]
+    if result.method != "spectral" and values.spectral is not None:
+        assert values.spectral_error is not None
+        pair = _with_errors(values.spectral[index], values.spectral_error[index])
+        columns["spectral"], columns["its error"] = pair
+    if result.refinement:
+        window = result.refinement.window.columns()  # rounded outward
+        columns |= {"lower": window["lower"], "upper": window["upper"]}
+
+    truth = result.truth(result.labels)
+    if truth is not None:
+        assert result.case
+        columns["approximation" if result.case.entry.error else "exact"] = truth[index]
+        columns["miss (2.8), %"] = [
+            supported(x, abs(x)) for x in 100 * relative_error(G, truth[index])
+        ]
+    return columns
+
+
+def _with_errors(values: Array, errors: Array) -> tuple[list[str], list[str]]:
+    shown = [supported(value, error) for value, error in zip(values, errors, strict=True)]
+    return shown, [supported(error, error) for error in errors]
+
+
+def _weight_columns(result: Reconstruction) -> dict[str, Any]:
+    dimensions, spins, weights, errors = (
+        np.array(part) for part in zip(*result.weights, strict=True)
+    )
+    columns: dict[str, Any] = {"dimension": dimensions, "spin": spins}
+    columns["weight"], columns["error"] = _with_errors(weights, errors)
+    if result.refinement:
+        columns |= result.refinement.window.weight_columns()
+    return columns
+
+
+def _verdict(result: Reconstruction) -> str:
+    """Whether the runs met crossing and the anchors."""
+    losses, cut = [run.loss for run in result.kept], result.settings.loss_cut
+    if result.method == "spectral":
+        return "" if result.converged else "Not converged: no G meets crossing and these anchors."
+    if result.method == "network" and result.converged:
+        return (
+            f"{len(losses)} of {len(result.runs)} runs pass the loss cut {cut:g}; "
+            f"their mean loss is {np.mean(losses):.3g}."
+        )
+    if result.converged:
+        return f"The loss is {losses[0]:.3g}."
+    remedy = "Train longer or more runs" if result.method == "network" else "Check the inputs"
+    return (
+        f"Not converged: the least loss, {min(losses):.3g}, is above the cut {cut:g}, so this G "
+        f"does not meet crossing and the anchors. {remedy}, or try --method spectral."
+    )

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from refcft._base.files import read_json
+from refcft._base.types import Array
 from refcft.golden.grade import Check
 from refcft.oracles.cases import Case, case
 from refcft.problem import Problem
 from refcft.solvers.loss import relative_error
-from refcft.solvers.nodes import Array, Nodes
+from refcft.solvers.nodes import Nodes
 from refcft.solvers.recipe import LOSS_CUT
 
 EXACT_ROWS = 1000  # longer tables are screened with an interpolant first
@@ -38,7 +39,7 @@ def _interpolated(known: Case, z: Array) -> Array:
     for panel in np.unique(np.floor(t)):
         inside, nodes = np.floor(t) == panel, Nodes(16, False, panel, panel + 1)
         samples = known.G(1 / (1 + np.exp(-nodes.points / 2)))
-        values[inside] = nodes.basis(t[inside]) @ (samples @ nodes.analysis())
+        values[inside] = nodes.basis(t[inside]) @ (samples @ nodes.to_coefficients())
     return values
 
 

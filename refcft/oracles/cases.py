@@ -68,11 +68,6 @@ class Case:
         """
         return tuple(replace(self, name=name) for name in self.entry.partners)
 
-    @property
-    def partner(self) -> "Case | None":
-        """The first of `partners`, if there is one."""
-        return self.partners[0] if self.partners else None
-
     @cached_property
     def unanchored(self) -> Problem:
         """Its own crossing equation, gap, L(z) and prefactor, with no anchors and no partners."""

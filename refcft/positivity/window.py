@@ -101,20 +101,22 @@ class Window:
             "half-width": [f"{100 * x:.2g}%" if x < 0.995 else None for x in self.half_width],
         }
 
+    def weight_columns(self) -> dict[str, list]:
+        """The same for the unknown weights."""
+        return {
+            "dimension": [each.dimension for each in self.weights],
+            "spin": [each.spin for each in self.weights],
+            "least weight": [_ten_digits(each.lower, ROUND_FLOOR) for each in self.weights],
+            "greatest weight": [_ten_digits(each.upper, ROUND_CEILING) for each in self.weights],
+        }
+
     def __str__(self) -> str:
         """The whole window, with its advice and its assumptions."""
         parts = []
         if self.at:
             parts.append(table(self.columns()))
         if self.weights:
-            dimensions, spins, lower, upper = zip(*self.weights, strict=True)
-            columns = {
-                "dimension": dimensions,
-                "spin": spins,
-                "least weight": [_ten_digits(x, ROUND_FLOOR) for x in lower],
-                "greatest weight": [_ten_digits(x, ROUND_CEILING) for x in upper],
-            }
-            parts.append(table(columns))
+            parts.append(table(self.weight_columns()))
         return "\n".join(filter(None, [*parts, self.advice, self.assumptions]))
 
     def __repr__(self) -> str:

@@ -1,104 +1,120 @@
-"""The multilayer perceptron, (2.4) and (12.4).
+"""The multilayer perceptron (MLP) of (2.4) and (12.4), in any shape.
 
-A network is a flat vector: for each layer its matrix (fan_in, fan_out), then its bias. Any axes
-before the last stack independent networks, and no sum ever runs across them.
+The parameters of a network are one flat vector: for each layer its matrix (inputs, outputs), row by
+row, and then its bias. Any axes before the last hold independent networks.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import autograd.numpy as anp
 import numpy as np
-import scipy.special
-from autograd.extend import defvjp, primitive
+from scipy.special import ndtr
 
-from refcft.solvers.nodes import Array
+from refcft._base.types import Array
 from refcft.solvers.recipe import Recipe
-
-Layers = list[tuple[Array, Array]]
-
-
-@primitive
-def normal_cdf(x: Array) -> Array:
-    return 0.5 + 0.5 * scipy.special.erf(x * 0.5**0.5)
-
-
-def normal_pdf(x: Array) -> Array:
-    return anp.exp(-0.5 * x * x) * (2 * np.pi) ** -0.5
-
-
-defvjp(normal_cdf, lambda cdf, x: lambda g: g * normal_pdf(x))
 
 
 class Activation(NamedTuple):
-    """Value and slope, each in terms of x and of the one costly function that they share."""
+    """An activation function and its slope, which share one costly function of x.
 
-    shared: Callable[[Array], Array]
-    value: Callable[[Array, Array], Array]
+    shared: that function.
+    value, slope: functions of x and of shared(x).
+
+    Like NumPy's own functions, `shared` and `value` take an array `out` to write into.
+    """
+
+    shared: Callable[..., Array]
+    value: Callable[..., Array]
     slope: Callable[[Array, Array], Array]
 
 
+def _gelu_slope(x: Array, cdf: Array) -> Array:
+    """cdf + x pdf, with the Gaussian's distribution and density. It is built in one array."""
+    slope = np.square(x)
+    slope *= -0.5
+    np.exp(slope, out=slope)
+    slope *= x
+    slope *= (2 * np.pi) ** -0.5
+    slope += cdf
+    return slope
+
+
+def _tanh_value(x: Array, tanh: Array, out: Array | None = None) -> Array:
+    return np.positive(tanh, out=out)  # a copy
+
+
+def _unit_step(x: Array, out: Array | None = None) -> Array:
+    return np.greater(x, 0, out=out)
+
+
 ACTIVATIONS = {
-    "gelu": Activation(normal_cdf, lambda x, cdf: x * cdf, lambda x, cdf: cdf + x * normal_pdf(x)),
-    "tanh": Activation(anp.tanh, lambda x, tanh: tanh, lambda x, tanh: 1 - tanh * tanh),
-    "relu": Activation(lambda x: x > 0, lambda x, on: x * on, lambda x, on: on),
+    "gelu": Activation(ndtr, np.multiply, _gelu_slope),  # ndtr is the Gaussian's distribution
+    "tanh": Activation(np.tanh, _tanh_value, lambda x, tanh: 1 - tanh * tanh),
+    "relu": Activation(_unit_step, np.multiply, lambda x, step: step),
 }
 
 
 @dataclass(frozen=True)
 class MLP:
-    widths: tuple[int, ...]  # from the input to the single output
+    """The shape of a network.
+
+    widths: the number of neurons in each layer, from the input to the single output.
+    activation: a key of ACTIVATIONS.
+
+    >>> mlp = MLP(widths=(1, 2, 1), activation="relu")
+    >>> absolute_value = np.array([1, -1, 0, 0, 1, 1, 0.0])
+    >>> mlp(absolute_value, np.array([-3.0, 2.0])).tolist()
+    [3.0, 2.0]
+    """
+
+    widths: tuple[int, ...]
     activation: str
 
     @classmethod
     def of(cls, recipe: Recipe, periodic: bool = False) -> "MLP":
+        """The network of a recipe: on a circle if `periodic`, and otherwise on the line."""
         inputs = 2 * recipe.harmonics if periodic else 1
-        return cls((inputs, *[recipe.width] * recipe.depth, 1), recipe.activation)
+        hidden = [recipe.width] * recipe.depth
+        return cls((inputs, *hidden, 1), recipe.activation)
 
     @property
     def size(self) -> int:
-        return sum((m + 1) * n for m, n in pairwise(self.widths))
+        """The number of parameters."""
+        return sum((inputs + 1) * outputs for inputs, outputs in pairwise(self.widths))
 
     def initial(self, random: np.random.RandomState) -> Array:
-        """Weights and biases uniform on +-1/sqrt(fan_in), as in PyTorch's nn.Linear."""
-        return np.concatenate(
-            [random.uniform(-1, 1, (m + 1) * n) / np.sqrt(m) for m, n in pairwise(self.widths)]
-        )
+        """Parameters that are uniform on +-1 / sqrt(inputs), as in PyTorch's nn.Linear."""
+        layers = []
+        for inputs, outputs in pairwise(self.widths):
+            layers.append(random.uniform(-1, 1, (inputs + 1) * outputs) / np.sqrt(inputs))
+        return np.concatenate(layers)
 
-    def layers(self, weights: Array) -> Layers:
-        """Views of each layer's matrix (..., fan_in, fan_out) and bias (..., 1, fan_out)."""
-        views, start, stacked = [], 0, weights.shape[:-1]
-        for m, n in pairwise(self.widths):
-            block = weights[..., start : start + (m + 1) * n].reshape((*stacked, m + 1, n))
-            views.append((block[..., :m, :], block[..., m:, :]))
-            start += (m + 1) * n
+    def layers(self, weights: Array) -> list[Array]:
+        """A view of each layer, of shape (..., inputs + 1, outputs). Its last row is the bias."""
+        views, start = [], 0
+        for inputs, outputs in pairwise(self.widths):
+            stop = start + (inputs + 1) * outputs
+            views.append(weights[..., start:stop].reshape(*weights.shape[:-1], inputs + 1, outputs))
+            start = stop
         return views
 
     def embed(self, points: Array) -> Array:
         """The input layer: z itself, or (sin a, cos a, sin 2a, ...) with a = pi * point."""
         if self.widths[0] == 1:
             return points[:, None]
-        angles = np.pi * np.outer(points, np.arange(1, self.widths[0] // 2 + 1))
+        harmonics = np.arange(1, self.widths[0] // 2 + 1)
+        angles = np.pi * np.outer(points, harmonics)
         return np.stack([np.sin(angles), np.cos(angles)], axis=-1).reshape(len(points), -1)
 
     def __call__(self, weights: Array, points: Array) -> Array:
-        """The outputs (..., points)."""
-        return forward(self.layers(weights), self.embed(points), ACTIVATIONS[self.activation])
-
-
-def forward(layers: Layers, x: Array, activation: Activation, tape: Any = None) -> Array:
-    """x -> activation(x W + b) through the hidden layers, then x W + b.
-
-    If `tape` is a list, each hidden layer leaves on it what the reverse pass will need.
-    """
-    for W, b in layers[:-1]:
-        before = x * W if W.shape[-2] == 1 else x @ W  # the same product, but quicker
-        before += b
-        shared = activation.shared(before)
-        x = activation.value(before, shared)
-        if tape is not None:
-            tape.append((before, shared, x))
-    W, b = layers[-1]
-    return (x @ W + b)[..., 0]
+        """The outputs f, of shape (..., points)."""
+        activation = ACTIVATIONS[self.activation]
+        x = self.embed(points)
+        for depth, layer in enumerate(self.layers(weights)):
+            if depth > 0:
+                x = activation.value(x, activation.shared(x))
+            matrix, bias = layer[..., :-1, :], layer[..., -1:, :]
+            x = x @ matrix + bias
+        return x[..., 0]

@@ -1,6 +1,7 @@
-"""A smooth function of one variable is fixed, to rounding, by its values on a few nodes.
+"""Interpolation: a smooth function is fixed, to rounding, by its values at a few nodes.
 
-On the line they are Chebyshev's. On a circle they are equally spaced, and odd in number.
+On the line the nodes are Chebyshev's, and the function is a sum of Chebyshev polynomials. On a
+circle they are equally spaced and odd in number, and the function is a Fourier series.
 """
 
 from dataclasses import dataclass
@@ -12,44 +13,57 @@ from refcft._base.types import Array
 
 @dataclass(frozen=True)
 class Nodes:
+    """`count` nodes: once around a circle if `periodic`, and if not from `start` to `end`.
+
+    >>> nodes = Nodes(count=12, periodic=False)
+    >>> values = np.exp(nodes.points)
+    >>> (values @ nodes.interpolation(np.array([1.0]))).round(12).tolist()
+    [2.718281828459]
+    """
+
     count: int
     periodic: bool
-    start: float = 0.0  # the interval on the line
+    start: float = 0.0
     end: float = 1.0
 
     @property
     def points(self) -> Array:
-        return self._place(np.arange(self.count) + 0.5)
+        """The nodes themselves."""
+        return self._position(np.arange(self.count) + 0.5)
 
     @property
-    def probes(self) -> Array:
-        """Midway between the nodes and at both ends, where interpolation is at its worst."""
-        return self._place(np.arange(self.count + 1))
+    def midpoints(self) -> Array:
+        """The points between the nodes, and both ends. Interpolation is at its worst there."""
+        return self._position(np.arange(self.count + 1))
 
     @property
     def frequencies(self) -> Array:
-        """The degree of each column of `basis`."""
+        """The degree of each function of `basis`."""
         k = np.arange(self.count)
         return (k + 1) // 2 if self.periodic else k
 
     def basis(self, points: Array) -> Array:
-        """T_0, T_1, T_2, ... or 1, sin a, cos a, sin 2a, ...; of shape (points, count)."""
+        """T_0, T_1, T_2, ... or 1, sin a, cos a, sin 2a, ..., of shape (points, count)."""
         if self.periodic:
             angles = np.pi * np.outer(points, self.frequencies)
-            return np.where(np.arange(self.count) % 2, np.sin(angles), np.cos(angles))
+            is_sine = np.arange(self.count) % 2 == 1
+            return np.where(is_sine, np.sin(angles), np.cos(angles))
         x = (2 * points - self.start - self.end) / (self.end - self.start)
         return np.polynomial.chebyshev.chebvander(x, self.count - 1)
 
-    def analysis(self) -> Array:
-        """values @ analysis are the coefficients, since the basis is orthogonal on the nodes."""
+    def to_coefficients(self) -> Array:
+        """The matrix M for which values @ M are the coefficients of the basis.
+
+        It is so simple because the basis functions are orthogonal on the nodes.
+        """
         basis = self.basis(self.points)
         return basis / (basis * basis).sum(axis=0)
 
-    def carry(self, points: Array) -> Array:
-        """values @ carry interpolates from the nodes to the points."""
-        return self.analysis() @ self.basis(points).T
+    def interpolation(self, points: Array) -> Array:
+        """The matrix M for which values @ M are the values at these points."""
+        return self.to_coefficients() @ self.basis(points).T
 
-    def _place(self, k: Array) -> Array:
+    def _position(self, k: Array) -> Array:
         if self.periodic:
             return 2 * k / self.count
         return self.start + (self.end - self.start) * (1 - np.cos(np.pi * k / self.count)) / 2

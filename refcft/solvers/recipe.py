@@ -6,6 +6,7 @@ from typing import Any
 from refcft._base.inputs import integer, within
 
 LOSS_CUT = 1e-4  # unless a case has its own
+LEAST_GAIN = 1e-8  # a smaller drop of the loss is no improvement
 
 
 def _setting(default: Any, meaning: str, *allowed: Any) -> Any:
@@ -15,7 +16,14 @@ def _setting(default: Any, meaning: str, *allowed: Any) -> Any:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Each field is also a command-line option: z_min is --z-min. Numbers may be given as text."""
+    """The settings of a training. `reconstruct` takes each field as a keyword.
+
+    Each is also an option of the command line, where z_min is --z-min, and `refcft reconstruct
+    --help` says what they mean. Numbers may be given as text.
+
+    >>> Recipe(width=128, learning_rate="1e-3").learning_rate
+    0.001
+    """
 
     z_min: float = _setting(0.01, "first grid point on the line", "1e-9", "0.999999999")
     z_max: float = _setting(0.9, "last grid point on the line", "1e-9", "0.999999999")
@@ -38,13 +46,14 @@ class Recipe:
     loss_cut: float = _setting(LOSS_CUT, "leave out runs whose loss is above this", 0, "1e300")
 
     def __post_init__(self) -> None:
+        """Turn text into numbers, and refuse what is out of range."""
         for setting in fields(self):
             name, allowed = setting.name, setting.metadata["allowed"]
             value = getattr(self, name)
             if setting.type is int:
-                vars(self)[name] = integer(value, name, *allowed)
+                object.__setattr__(self, name, integer(value, name, *allowed))
             elif setting.type is float:
-                vars(self)[name] = float(within(value, name, *allowed))
+                object.__setattr__(self, name, float(within(value, name, *allowed)))
             elif value not in allowed:
                 raise ValueError(f"{name} = {value!r} is unknown; use one of {', '.join(allowed)}")
         if self.z_min >= self.z_max:

@@ -2,13 +2,12 @@
 
 import numpy as np
 import scipy.special
-from autograd import grad
 
 import refcft
 from refcft import flows, smoothness
 from refcft.solvers.mlp import ACTIVATIONS, MLP
 from refcft.solvers.network import adam
-from refcft.solvers.network.fused import Stack, losses
+from refcft.solvers.network.stack import Stack
 from refcft.solvers.tables import Ansatz, Tables, ansatz, tabulate
 
 
@@ -17,21 +16,23 @@ def stack(v):
     at, low, prefactor = np.array([[p["at"], p["low"], p["prefactor"]] for p in points]).T
     weight, source = np.array([[row["weight"], row["source"]] for row in v["grid"]]).T
     anchors, owners = ([p[key] for p in v["anchors"]] for key in ("G", "network"))
+    count = v["networks"]
     tables = Tables(
         at,
         v["widths"][0] > 1,
         Ansatz(low[None], prefactor[None], v["output"]),
         np.full(len(weight), 1 / len(weight)),
-        weight,
-        source,
+        [0],
+        np.eye(count)[-1][None, :, None] * weight,
+        source[None],
         np.array(anchors),
         None,
-        v["anchor_weight"] * np.eye(v["networks"])[:, owners],
+        v["anchor_weight"] * np.eye(count)[:, owners],
     )
-    weights = np.reshape(v["weights"], (1, v["networks"], -1))
-    return weights, Stack(
-        MLP(tuple(v["widths"]), v["activation"]), tables, tables.anchors[None], None
-    )
+    weights = np.reshape(v["weights"], (1, count, -1))
+    mlp = MLP(tuple(v["widths"]), v["activation"])
+    state = np.array([weights, 0 * weights, 0 * weights])
+    return state, Stack(mlp, state[0], tables, tables.anchors[None], at, None)
 
 
 def recipe(v):
@@ -39,8 +40,8 @@ def recipe(v):
 
 
 def activation(v):
-    chosen, x = ACTIVATIONS[v["activation"]], np.float64(v["x"])
-    return [float(part(x, chosen.shared(x))) for part in (chosen.value, chosen.slope)]
+    chosen, x = ACTIVATIONS[v["activation"]], np.array([v["x"]])
+    return [part(x, chosen.shared(x))[0] for part in (chosen.value, chosen.slope)]
 
 
 def forward(v):
@@ -49,16 +50,16 @@ def forward(v):
 
 def prefactor(v):
     problem = refcft.Problem(v["delta"], v["gap"], prefactor=refcft.problem.PREFACTOR)
-    weight = tabulate(problem, refcft.Recipe(z_min=v["z"], z_max=0.999)).weight[0]
+    weight = tabulate(problem, refcft.Recipe(z_min=v["z"], z_max=0.999)).weight[0, 0, 0]
     return [ansatz(problem, np.array([v["z"]])).prefactor[0, 0], weight]
 
 
 def loss(v):
-    return losses(*stack(v), [])
+    return stack(v)[1].losses_and_gradient()[0]
 
 
 def gradient(v):
-    return grad(lambda w, fixed: losses(w, fixed, [])[0])(*stack(v)).ravel()
+    return stack(v)[1].losses_and_gradient()[1].ravel()
 
 
 def schedule(v):
@@ -66,20 +67,19 @@ def schedule(v):
 
 
 def adam_step(v):
-    w, g = np.array([v["w"]]), np.array([v["g"]])
-    m, second = np.array([v["m"] / (1 - adam.BETA1)]), np.array([v["v"] / (1 - adam.BETA2)])
+    state = np.array([[v["w"]], [v["m"] / (1 - adam.BETA1)], [v["v"] / (1 - adam.BETA2)]])
     fixed = recipe(v | {"learning_rate": v["rate"], "gamma": 1})
-    adam.step(w, m, second, g, *adam.constants(v["t"], fixed), fixed)
-    return [w[0] - v["w"], m[0] * (1 - adam.BETA1), second[0] * (1 - adam.BETA2)]
+    adam.step(state, np.array([v["g"]]), *adam.constants(v["t"], fixed), fixed)
+    w, m, second = state[:, 0]
+    return [w - v["w"], m * (1 - adam.BETA1), second * (1 - adam.BETA2)]
 
 
 def trajectory(v):
-    (w, fixed), history = stack(v), []
-    m, second = 0 * w, 0 * w
+    (state, fixed), history = stack(v), []
     for t in range(1, v["steps"] + 1):
-        history.append(losses(w, fixed, [])[0])
-        g = grad(lambda w: losses(w, fixed, [])[0])(w)
-        adam.step(w, m, second, g, *adam.constants(t, recipe(v)), recipe(v))
+        losses, g = fixed.losses_and_gradient()
+        history.append(losses[0])
+        adam.step(state, g, *adam.constants(t, recipe(v)), recipe(v))
     return history
 
 

@@ -39,14 +39,14 @@ def test_the_product_passes_vectors_that_it_did_not_compute():
     assert verdict and len(verdict.checks) == 11 and "blocks" in verdict.left_out
 
 
-def tanh_gelu(x):
-    return (1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3))) / 2
+def tanh_gelu(x, out=None):
+    return np.divide(1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)), 2, out=out)
 
 
-def decoupled(w, m, v, g, rate, epsilon, recipe, step=adam.step):
-    shrink = recipe.learning_rate * recipe.weight_decay * w
-    step(w, m, v, g - recipe.weight_decay * w, rate, epsilon, recipe)
-    w -= shrink
+def decoupled(state, g, rate, epsilon, recipe, step=adam.step):
+    shrink = recipe.learning_rate * recipe.weight_decay * state[0]
+    step(state, g - recipe.weight_decay * state[0], rate, epsilon, recipe)
+    state[0] -= shrink
 
 
 def early_epsilon(t, recipe, constants=adam.constants):
@@ -57,7 +57,8 @@ def transposed(self, weights, layers=mlp.MLP.layers):
     def read(W):
         return W.reshape(*W.shape[:-2], *W.shape[:-3:-1]).swapaxes(-1, -2)
 
-    return [(read(W), b) for W, b in layers(self, weights)]
+    both = layers(self, weights)
+    return [np.concatenate([read(W[..., :-1, :]), W[..., -1:, :]], axis=-2) for W in both]
 
 
 def summed(*fields, Tables=port.Tables):
@@ -66,7 +67,7 @@ def summed(*fields, Tables=port.Tables):
 
 TANH_GELU = mlp.Activation(
     tanh_gelu,
-    lambda x, gate: x * gate,
+    np.multiply,
     lambda x, _: ((x + 1e-20j) * tanh_gelu(x + 1e-20j)).imag * 1e20,
 )
 PATCHES = [  # a change to the product; the stage that must catch it; the cause that it must name

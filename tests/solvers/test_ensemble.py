@@ -56,7 +56,7 @@ def test_a_folder_extends_and_refuses_other_settings(cli, refused, tmp_path):
     more = cli(WORDS, "--num-runs", 3, "--output-dir", tmp_path).data
     assert more == cli(WORDS, "--num-runs", 3).data and more["runs"][:2] == first["runs"]
     assert (tmp_path / "runs" / "000001.json").stat().st_mtime_ns == written
-    z, G, _ = np.loadtxt(tmp_path / "curve.csv", delimiter=",", skiprows=1).T
+    z, G, _, _ = np.loadtxt(tmp_path / "curve.csv", delimiter=",", skiprows=1).T
     assert np.array_equal(load(tmp_path)(z), G)
     assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")
     assert "patience = 5000, not 7" in refused(WORDS, "--patience", 7, "--output-dir", tmp_path)

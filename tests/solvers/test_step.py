@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from autograd import grad
+from refcft.solvers.network.fused import Stack, losses
 
 from refcft import Problem, Recipe, case, reconstruct
 from refcft._base.files import DATA, read_json
@@ -12,7 +13,6 @@ from refcft.solvers.loss import loss, relative_error
 from refcft.solvers.mlp import MLP
 from refcft.solvers.network import adam, train
 from refcft.solvers.network.ensemble import new_run
-from refcft.solvers.network.fused import Stack, losses
 from refcft.solvers.nodes import Nodes
 from refcft.solvers.tables import tabulate
 

@@ -7,7 +7,6 @@ import numpy as np
 from refcft._base.files import DATA, read_json
 from refcft.oracles.cases import case
 from refcft.plots import png
-from refcft.plots.reconstruction import three_panels
 from refcft.solve import reconstruct
 from validation.claims import Claim, percent
 from validation.experiments import EXPERIMENTS, Experiment, errors
@@ -98,6 +97,6 @@ def _experiment(experiment: Experiment) -> tuple[Claim, list[float]]:
         holds,
         finding,
         min(largest) > floor,
-        figure=png(three_panels(results[0])),
+        figure=png(results[0].plot()),
     )
     return claim, largest

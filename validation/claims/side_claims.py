@@ -10,7 +10,7 @@ import numpy as np
 
 from refcft.oracles.cases import Case, case
 from refcft.plots import png
-from refcft.plots import reconstruction as plots
+from refcft.plots.plane import of_circles
 from refcft.result import Reconstruction
 from refcft.solve import plane, reconstruct
 from validation.claims import Claim, percent
@@ -24,6 +24,10 @@ SIZE = f"{RUNS} runs of {STEPS:,} steps"
 def _short(subject: Any, **options: Any) -> Reconstruction:
     options = {"max_epochs": STEPS} | options
     return reconstruct(subject, num_runs=RUNS, loss_cut=1e9, jobs=1, **options)
+
+
+def _of_case(result: Reconstruction, known: Case) -> Reconstruction:
+    return replace(result, settings=replace(result.settings, case=known))
 
 
 def _typical(
@@ -123,7 +127,7 @@ def _gradient_descent() -> Iterator[Claim]:
 
 def _circles() -> Iterator[Claim]:
     boson = case("circle-gff-boson")
-    bare = replace(_short(boson.problem.but(prefactor="1"), activation="tanh"), case=boson)
+    bare = _of_case(_short(boson.problem.but(prefactor="1"), activation="tanh"), boson)
     without, usual = _error(bare), _error(_short(boson))
     yield Claim(
         "ours",
@@ -136,7 +140,7 @@ def _circles() -> Iterator[Claim]:
     radii = ("0.05", "0.15", "0.25", "0.35", "0.45")
     circles = plane(_short(CASES[0]), radii, num_runs=RUNS, max_epochs=STEPS, jobs=1)
     known = [case("circle-gff-boson", radius=radius) for radius in radii]
-    largest = [errors(replace(c, case=k)).max() for c, k in zip(circles, known, strict=True)]
+    largest = [errors(_of_case(c, k)).max() for c, k in zip(circles, known, strict=True)]
     yield Claim(
         "I 12.3",
         "Other radii do as well, each anchored on the line solution",
@@ -145,5 +149,5 @@ def _circles() -> Iterator[Claim]:
         + f"; {SIZE}",
         "twice the paper's error of 2.9% at radius 0.35",
         max(largest) < 0.058,
-        figure=png(plots.plane(circles)),
+        figure=png(of_circles(circles)),
     )

@@ -98,8 +98,8 @@ def _weights_at_steps() -> list[np.ndarray]:
 def _training() -> Iterator[Claim]:
     mlp, nodes, weights = MLP.of(Recipe()), Nodes(32, False), _weights_at_steps()
     target = 1 + (1 - nodes.points) ** (2 * 1.618)
-    modes = abs((mlp(np.array(weights), nodes.points) - target) @ nodes.analysis())[:, :5]
-    errors = modes / abs(target @ nodes.analysis())[:5]
+    modes = abs((mlp(np.array(weights), nodes.points) - target) @ nodes.to_coefficients())[:, :5]
+    errors = modes / abs(target @ nodes.to_coefficients())[:5]
     learnt = [
         STEPS[np.flatnonzero(column > 0.25)[-1] + 1] if column[-1] < 0.25 else np.inf
         for column in errors.T

@@ -1,129 +1,164 @@
-"""Training, in legs of a few hundred steps that any worker can run for any stack of members.
+"""One leg of training: a few hundred steps, which any worker can take for any stack of members.
 
-A member's numbers depend on that member alone, never on its neighbours in the stack.
+A leg has three parts. The members take their steps, using the shortcuts of nodes and of the coarse
+grid. Then an audit tests those shortcuts. A member that passes moves on; one that fails goes back
+to where it was, and will repeat the leg with more care.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from autograd import make_vjp
 
-from refcft._base.parallel import keep_memory
+from refcft._base.types import Array
 from refcft.solvers.loss import loss
 from refcft.solvers.mlp import MLP
 from refcft.solvers.network import adam
-from refcft.solvers.network.fused import Stack, losses
+from refcft.solvers.network.stack import Stack
 from refcft.solvers.nodes import Nodes
-from refcft.solvers.recipe import Recipe
-from refcft.solvers.tables import Array, Tables
+from refcft.solvers.recipe import LEAST_GAIN, Recipe
+from refcft.solvers.run import Run
+from refcft.solvers.tables import Tables
 
-LEG = 500  # steps between audits of the nodes
-GAIN = 1e-8  # a smaller drop of the loss is no improvement
-NODE_ERROR = 5e-9  # allowed in f / (1 + |f|) at an audit: half of what is promised
+LEG = 500  # steps
+NODE_ERROR = 5e-9  # allowed in f / (1 + |f|) at an audit: half of what the manual promises
 GRID_ERROR = 1e-9  # allowed in the loss, relatively, for the coarse grid
 LINE_NODES = (12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 CIRCLE_NODES = (25, 33, 49, 65, 97, 129, 193)
 
 
-@dataclass(frozen=True)
-class Run:
-    """A member of an ensemble. `weights` are the best so far, and they gave `loss`."""
+class Audit(NamedTuple):
+    """For each member: whether the nodes follow its network, and if the coarse grid will do."""
 
-    index: int
-    weights: Array  # (correlators, parameters)
-    anchors: Array  # the anchor values that it aims at
-    loss: float = np.inf
-    best_step: int = 0
-    steps: int = 0
-    stopped: str = ""  # 'patience', 'max_epochs', 'non_finite' or 'solved'; empty while it trains
-    nodes: int = 0  # their number; 0 for direct evaluation
-    coarse: bool = False  # whether its next leg may use the coarse grid
-    losses: Array | None = None  # the loss before each step, if that is kept
-    state: Array | None = None  # while it trains: the current weights and Adam's two moments
+    nodes_pass: Array
+    coarse_passes: Array
 
 
 def more_nodes(count: int, tables: Tables, recipe: Recipe) -> int:
-    """The next number of nodes to try; 0 when direct evaluation is the better way."""
+    """The next number of nodes to try, or 0 if the network must be run on the whole grid."""
     if recipe.evaluation == "direct" or recipe.activation == "relu":  # ReLU has kinks
         return 0
-    ladder = CIRCLE_NODES if tables.periodic else LINE_NODES
-    return next((n for n in ladder if count < n < len(tables.points)), 0)
+    for candidate in CIRCLE_NODES if tables.periodic else LINE_NODES:
+        if count < candidate < len(tables.points):
+            return candidate
+    return 0
 
 
 @np.errstate(all="ignore")  # a member that overflows is reported as non_finite
 def advance(runs: list[Run], tables: Tables, recipe: Recipe) -> list[Run]:
-    """Train members that share their nodes and their grid for one leg.
+    """The members after one more leg. They must all have the same `nodes` and `coarse`."""
+    mlp, nodes = MLP.of(recipe, tables.periodic), None
+    if runs[0].nodes:
+        nodes = Nodes(runs[0].nodes, tables.periodic, tables.points.min(), tables.points.max())
+    in_use = tables.coarse if runs[0].coarse and tables.coarse else tables
 
-    A member that fails an audit comes back as it went in, with more nodes or the whole grid.
-    """
-    keep_memory()
-    mlp, count = MLP.of(recipe, tables.periodic), runs[0].nodes
-    nodes = Nodes(count, tables.periodic, *np.sort(tables.points)[[0, -1]]) if count else None
-    used = tables.coarse if runs[0].coarse and tables.coarse else tables
-    stack = Stack(mlp, used, np.array([run.anchors for run in runs]), nodes)
-    w, m, v = np.stack([np.asarray(run.state) for run in runs], axis=1)
-    first, best = w.copy(), np.array([run.weights for run in runs])
-    best_loss = np.array([run.loss for run in runs])
-    best_step = np.array([run.best_step for run in runs])
+    stepped, histories = _take_steps(runs, mlp, nodes, in_use, recipe)
+    audit = _audit(runs, stepped, mlp, nodes, tables)
 
-    done = np.array([run.steps for run in runs])
-    steps = done + np.arange(1, min(LEG, recipe.max_epochs - done.min()) + 1)[:, None]
-    rates, epsilons = adam.constants(steps[..., None, None], recipe)
-    history, ones = np.empty(steps.shape), np.ones(len(runs))
-    differentiate = make_vjp(lambda w: losses(w, stack, []))
-    for t, rate, epsilon, now in zip(steps, rates, epsilons, history, strict=True):
-        gradient, now[:] = differentiate(w)
-        for i in (now < best_loss - GAIN).nonzero()[0]:
-            if t[i] <= min(best_step[i] + recipe.patience, recipe.max_epochs):
-                best[i], best_loss[i], best_step[i] = w[i], now[i], t[i]
-        adam.step(w, m, v, gradient(ones), rate, epsilon, recipe)
-
-    nodes_fail, coarse_holds = _audit(np.array([first, w, best]), stack, nodes, tables)
-    results, last_steps = [], np.minimum(best_step + recipe.patience, recipe.max_epochs)
-    for i, (run, last) in enumerate(zip(runs, last_steps, strict=True)):
-        if nodes_fail[i]:
-            run = replace(run, nodes=more_nodes(count, tables, recipe), coarse=False)
-        elif run.coarse and not coarse_holds[i]:
-            run = replace(run, coarse=False)
+    results = []
+    for i, run in enumerate(runs):
+        if not audit.nodes_pass[i]:
+            results.append(replace(run, nodes=more_nodes(run.nodes, tables, recipe), coarse=False))
+        elif run.coarse and not audit.coarse_passes[i]:
+            results.append(replace(run, coarse=False))
         else:
-            run = replace(run, weights=best[i].copy(), state=np.array([w[i], m[i], v[i]]))
-            run = replace(run, loss=float(best_loss[i]), best_step=int(best_step[i]))
-            run = replace(run, coarse=bool(coarse_holds[i]))
-            run = _close_leg(run, history[: last - run.steps, i], mlp, tables, recipe)
-        results.append(run)
+            moved_on = replace(stepped[i], coarse=bool(audit.coarse_passes[i]))
+            results.append(_stop_if_done(moved_on, histories[i], mlp, tables, recipe))
     return results
 
 
-def _audit(
-    weights: Array, stack: Stack, nodes: Nodes | None, tables: Tables
-) -> tuple[Array, Array]:
-    """For each member: whether the nodes miss the network, and whether the coarse grid will do.
-
-    `weights` holds those at the leg's start, at its end and at its best; all must pass.
-    """
-    no = np.zeros(len(stack.anchors), bool)
+def _take_steps(
+    runs: list[Run], mlp: MLP, nodes: Nodes | None, tables: Tables, recipe: Recipe
+) -> tuple[list[Run], Array]:
+    """The loop of plain.train. Gives the members, and their losses as (members, steps)."""
+    state = np.stack([np.asarray(run.state) for run in runs], axis=1)
+    weights, anchors = state[0], np.array([run.anchors for run in runs])
     if nodes is None:
-        return no, no
-    f, direct = stack.mlp(weights, nodes.points), stack.mlp(weights, nodes.probes)
-    missed = abs(f @ nodes.carry(nodes.probes) - direct) > NODE_ERROR * (1 + abs(direct))
-    if tables.coarse is None:
-        return missed.any(axis=(0, 2, 3)), no
-    whole, coarse = (
-        loss(f @ nodes.carry(each.points), each, stack.anchors) for each in (tables, tables.coarse)
+        stack = Stack(mlp, weights, tables, anchors, tables.points, interpolation=None)
+    else:
+        stack = Stack(
+            mlp, weights, tables, anchors, nodes.points, nodes.interpolation(tables.points)
+        )
+
+    # The members may be of different ages, so each has its own step numbers and rates.
+    ages = [run.steps for run in runs]
+    length = min(LEG, recipe.max_epochs - min(ages))
+    step_numbers = np.add.outer(np.arange(1, length + 1), ages)
+    rates, epsilons = adam.constants(step_numbers[:, :, None, None], recipe)
+
+    best_weights = [run.weights.copy() for run in runs]
+    best_loss = [run.loss for run in runs]
+    best_step = [run.best_step for run in runs]
+    history = []
+    for steps, rate, epsilon in zip(step_numbers.tolist(), rates, epsilons, strict=True):
+        losses, gradient = stack.losses_and_gradient()
+        history.append(losses.tolist())
+        for i, value in enumerate(history[-1]):
+            # A member that has stopped is carried to the end of the leg, but gains nothing.
+            if value < best_loss[i] - LEAST_GAIN and steps[i] <= _last_step(best_step[i], recipe):
+                best_weights[i][...] = weights[i]
+                best_loss[i], best_step[i] = value, steps[i]
+        adam.step(state, gradient, rate, epsilon, recipe)
+
+    stepped = [
+        replace(
+            run,
+            state=state[:, i].copy(),
+            weights=best_weights[i],
+            loss=best_loss[i],
+            best_step=best_step[i],
+        )
+        for i, run in enumerate(runs)
+    ]
+    return stepped, np.transpose(history)
+
+
+def _last_step(best_step: int, recipe: Recipe) -> int:
+    """The step at which a member stops, unless it improves first."""
+    return min(best_step + recipe.patience, recipe.max_epochs)
+
+
+def _audit(
+    before: list[Run], after: list[Run], mlp: MLP, nodes: Nodes | None, tables: Tables
+) -> Audit:
+    """Test both shortcuts on three sets of weights: at the start, at the end, and the best."""
+    no = np.zeros(len(before), dtype=bool)
+    if nodes is None:
+        return Audit(nodes_pass=~no, coarse_passes=no)
+    weights = np.array(
+        [
+            [np.asarray(run.state)[0] for run in before],
+            [np.asarray(run.state)[0] for run in after],
+            [run.weights for run in after],
+        ]
     )
-    agree = abs(coarse - whole) <= GRID_ERROR * np.maximum(whole, GAIN)
-    return missed.any(axis=(0, 2, 3)), agree.all(axis=0)
+
+    f = mlp(weights, nodes.points)
+    direct = mlp(weights, nodes.midpoints)
+    interpolated = f @ nodes.interpolation(nodes.midpoints)
+    is_missed = abs(interpolated - direct) > NODE_ERROR * (1 + abs(direct))
+    nodes_pass = ~is_missed.any(axis=(0, 2, 3))
+    if tables.coarse is None:
+        return Audit(nodes_pass, coarse_passes=no)
+
+    anchors = np.array([run.anchors for run in before])
+    fine_loss = loss(f @ nodes.interpolation(tables.points), tables, anchors)
+    coarse_loss = loss(f @ nodes.interpolation(tables.coarse.points), tables.coarse, anchors)
+    agree = abs(coarse_loss - fine_loss) <= GRID_ERROR * np.maximum(fine_loss, LEAST_GAIN)
+    return Audit(nodes_pass, coarse_passes=agree.all(axis=0))
 
 
-def _close_leg(run: Run, history: Array, mlp: MLP, tables: Tables, recipe: Recipe) -> Run:
-    """Count the leg's steps, and stop the run if its time has come."""
-    finite = np.isfinite(history)
-    if not finite.all():
-        history = history[: finite.argmin() + 1]
+def _stop_if_done(run: Run, history: Array, mlp: MLP, tables: Tables, recipe: Recipe) -> Run:
+    """Count the steps that the member really took in this leg, and stop it if its time has come."""
+    history = history[: _last_step(run.best_step, recipe) - run.steps]
+    overflows = np.flatnonzero(~np.isfinite(history))
+    if overflows.size:
+        history = history[: overflows[0] + 1]
     run = replace(run, steps=run.steps + len(history))
     if run.losses is not None:
         run = replace(run, losses=np.concatenate([run.losses, history]))
-    if not finite.all():
+
+    if overflows.size:
         stopped = "non_finite"
     elif run.steps >= run.best_step + recipe.patience:
         stopped = "patience"
@@ -131,5 +166,6 @@ def _close_leg(run: Run, history: Array, mlp: MLP, tables: Tables, recipe: Recip
         stopped = "max_epochs"
     else:
         return run
-    direct_loss = float(loss(mlp(run.weights, tables.points), tables, run.anchors))
-    return replace(run, loss=direct_loss, stopped=stopped, state=None)
+    # The loss that is reported takes no shortcut.
+    exact_loss = float(loss(mlp(run.weights, tables.points), tables, run.anchors))
+    return replace(run, loss=exact_loss, stopped=stopped, state=None)
