@@ -1,20 +1,24 @@
-import math
-import warnings
-from argparse import ArgumentParser, Namespace
-from pathlib import Path
-from typing import Any
+"""`refcft smoothness`: the measures of a case, a result folder or a table."""
 
-from refcft._base.files import write, write_csv
-from refcft._base.text import table
-from refcft.cli.options import add_parameters, read_case
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from refcft._base.files import write_csv
+from refcft._base.text import supported, table
+from refcft.cli.options import add_figure_format, add_parameters, read_case
 from refcft.cli.report import Report
 from refcft.oracles.cases import Case
 from refcft.oracles.catalog import CATALOG
-from refcft.smoothness import deformations
-from refcft.smoothness.diagnosis import diagnose, measures
+from refcft.smoothness import Profile, deformations
+from refcft.smoothness.deformations import Along
+from refcft.smoothness.diagnosis import Diagnosis, Measure, diagnose, measures
 
 
 def configure(parser: ArgumentParser) -> None:
+    """The options of this verb."""
     parser.add_argument("subject", metavar="CASE|FOLDER|TABLE")
     add_parameters(parser)
     parser.add_argument("--low", default="1", metavar="FORMULA", help="L(z) of a table (1)")
@@ -27,64 +31,81 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--z0", default=deformations.Z0, help="the deformation's anchor (0.4)")
     parser.add_argument("--output-dir", type=Path, metavar="DIR", help="for the spectrum and plots")
+    add_figure_format(parser)
 
 
 def run(args: Namespace) -> Report:
-    subject = args.subject
-    if subject in CATALOG or not (Path(subject).exists() or Path(subject).suffix):
-        subject = read_case(subject, args)
-    elif args.set or args.deform:
-        raise ValueError("--set and --deform need a case, not a file; see 'refcft list'")
-    if args.low != "1" and (isinstance(subject, Case) or Path(subject).is_dir()):
-        raise ValueError("--low is for a table; a case or a result knows its own L(z)")
-    family = _family(subject, args).profiles() if args.deform else None
-    data = diagnose(family(0) if family else subject, args.cutoff, args.order, args.low)
-    if isinstance(subject, Case) and subject.entry.error:
-        warnings.warn(f"{subject.name} is approximate, which these errors omit", stacklevel=1)
-    names = [name for name in data["errors"] if name != "chebyshev"]
-    columns: dict[str, Any] = {
-        "measure": names,
-        "value": [_shown(data[name], data["errors"][name]) for name in names],
-        "error": [data["errors"][name] and f"{data['errors'][name]:.1g}" for name in names],
-    }
-    if family:
-        along = {
-            name: lambda a, measure=measure: measure(family(a))
-            for name, measure in measures(args.cutoff, args.order).items()
-        }
-        data["minima"] = {name: deformations.minimum(measure) for name, measure in along.items()}
-        found = [data["minima"].get(name) or (None, None) for name in names]
-        columns |= {
-            "least at a": [a and round(a, 3) for a, _ in found],
-            "least": [y for _, y in found],
-        }
-    text = table(columns, 10) + "\nChebyshev coefficients: "
-    text += " ".join(f"{a:.6g}" for a in data["chebyshev"][:6]) + " ... (all with --json)"
+    """Measure the subject. The status is 1 if not one measure could be told."""
+    subject = _subject(args)
+    along: dict[str, Along] = {}
+    if args.deform:
+        member = _family(subject, args).profiles()
+        for name, measure in measures(args.cutoff, args.order).items():
+            along[name] = _along(measure, member)
+        found = diagnose(member(0), args.cutoff, args.order, args.low)
+    else:
+        found = diagnose(subject, args.cutoff, args.order, args.low)
+
+    columns, notes = found.columns(), found.notes()
+    if along:
+        found["minima"] = {name: deformations.minimum(measure) for name, measure in along.items()}
+        columns |= _columns_of_minima(found, along)
     if args.deform == "linear":
-        data["a_star"] = deformations.a_star(subject.parameters["m"], args.z0)
-        text += f"\nThe family is the boson at a = 0, and a* = {data['a_star']:.8g}."
+        assert isinstance(subject, Case)
+        found["a_star"] = deformations.a_star(subject.parameters["m"], args.z0)
+        notes += f"\nThe family is the boson at a = 0, and a* = {found['a_star']:.8g}."
     if args.output_dir:
-        from refcft.plots import png, smoothness
-
-        a, errors = data["chebyshev"], data["errors"]["chebyshev"]
-        write_csv(args.output_dir / "chebyshev.csv", {"n": range(len(a)), "a": a, "error": errors})
-        write(args.output_dir / "spectrum.png", png(smoothness.spectrum(a, errors)))
-        if family:
-            write(args.output_dir / "deformation.png", png(smoothness.along(along, data["minima"])))
-    return Report(data, text)
+        _write(found, along, args.output_dir, args.figure_format)
+    anything_told = len(found["undetermined"]) < len(found["errors"])
+    return Report(found, f"{table(columns)}\n{notes}", anything_told)
 
 
-def _shown(value: float | None, error: float) -> str:
-    """The digits that are known, and one more."""
-    if value is None:
-        return "divergent"
-    digits = math.log10(abs(value) / error) if value and error else 10
-    return f"{value:.{min(max(int(digits) + 2, 1), 10)}g}"
+def _subject(args: Namespace) -> Case | str:
+    """A case, or else a path. A word that names neither is taken for a mistyped case."""
+    path = Path(args.subject)
+    if args.subject in CATALOG or not (path.exists() or path.suffix):
+        return read_case(args.subject, args)
+    if args.set:
+        raise ValueError("--set needs a case, not a file; see 'refcft list'")
+    return args.subject
 
 
-def _family(subject: Case, args: Namespace) -> deformations.Family:
+def _family(subject: Case | str, args: Namespace) -> deformations.Family:
+    if not isinstance(subject, Case):
+        raise ValueError("--deform needs a case, not a file; see 'refcft list'")
     if args.deform == "polynomial":
         return deformations.polynomial(subject, args.z0)
     if subject.name != "minimal":
         raise ValueError("the family (4.12) is labelled by m; use 'minimal --set m=...'")
     return deformations.linear(subject.parameters["m"], args.z0)
+
+
+def _along(measure: Measure, member: Callable[[float], Profile]) -> Along:
+    return lambda a: measure(member(a))
+
+
+def _columns_of_minima(found: Diagnosis, along: dict[str, Along]) -> dict[str, list[str | None]]:
+    places: list[str | None] = []
+    values: list[str | None] = []
+    for name in found.columns()["measure"]:
+        least = found["minima"].get(name)
+        if name is None or least is None:
+            places.append(None)
+            values.append(None)
+        else:
+            a, value = least
+            places.append(f"{a:.4g}")
+            values.append(supported(value, along[name](a).error or 0))
+    return {"least at a": places, "least": values}
+
+
+def _write(found: Diagnosis, along: dict[str, Along], folder: Path, figure_format: str) -> None:
+    from refcft.plots import save, smoothness
+
+    a, errors = found["chebyshev"], found["errors"]["chebyshev"]
+    write_csv(folder / "chebyshev.csv", {"n": np.arange(len(a)), "a": a, "error": errors})
+    if np.any(abs(a[1:]) > errors[1:]):
+        save(smoothness.spectrum({"": (a, errors)}), folder / f"spectrum.{figure_format}")
+    finite = {name: measure for name, measure in along.items() if found[name] is not None}
+    if finite:
+        save(smoothness.along(finite, found["minima"]), folder / f"deformation.{figure_format}")
