@@ -254,6 +254,7 @@ def test_a_long_table_keeps_a_narrow_feature():
     [
         ("z,G\n0.25,1.5\n0.25,4.5\n", "a second G"),
         ("alpha_over_pi,G\n0.25,1.5\n1.5,4.5\n", "on the circle"),
+        ("im_tau,G\n0.25,1.5\n0.5,4.5\n", "on the torus"),
         ("z,G\n0.25,1.5\n0.5,2.5\n", "must start at"),
         ("z,G\n0.05,1.5\n0.5,2.5\n", "add rows"),
     ],
@@ -278,7 +279,7 @@ def test_the_error_of_an_input_is_part_of_the_measures():
         return z**2 + (z / (1 - z)) ** 2 + off(z)
 
     class Result:
-        problem, converged = boson.unanchored, True
+        problem, converged, z, zbar = boson.unanchored, True, GRID, GRID
         H, __call__ = staticmethod(wrong_H), None
         error_at = staticmethod(lambda z: abs(off(z)))
 
@@ -303,6 +304,13 @@ def test_a_result_folder(cli, tmp_path):
     assert found["sobolev1"] == pytest.approx(truth, rel=0.01) and holds(found, "sobolev1", truth)
 
 
+def test_a_band_does_not_decide_a_divergence_above_the_leading_power():
+    """The spectral estimate has powers just above the gap of 1, which the Ising model lacks."""
+    found = diagnose(reconstruct(case("ising2d-ssss"), method="spectral"))
+    assert "curvature" in found["undetermined"]
+    assert holds(found, "sobolev1", diagnose("ising2d-ssss")["sobolev1"])
+
+
 def test_a_result_that_has_not_converged_is_refused(cli, refused, tmp_path):
     cli("reconstruct gff-boson --num-runs 1 --jobs 1 --max-epochs 5 --output-dir", tmp_path)
     assert "not converged" in refused("smoothness", tmp_path)
@@ -325,8 +333,10 @@ def test_only_the_line_is_measured(refused):
     off_the_line = [name for name in CATALOG if name.startswith(("circle", "torus", "annulus"))]
     for name in off_the_line:
         assert "on the line" in refused("smoothness", name)
-    with pytest.raises(ValueError, match="on the line"):
-        diagnose(lambda z: 1j * z)
+    plane = reconstruct(case("ising2d-ssss"), method="spectral", at=["0.5+0.3j"])
+    for subject in (plane, lambda z: 1j * z):
+        with pytest.raises(ValueError, match="on the line"):
+            diagnose(subject)
 
 
 @pytest.mark.parametrize(

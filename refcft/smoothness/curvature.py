@@ -38,6 +38,10 @@ def curvature(H: Curve | Profile, cutoff: Number = 0) -> Measurement:
     result = profile.combined(
         each_version(fine, rough, _finite_sum if has_cutoff else infinite_sum)
     )
+    if result == DIVERGENT and profile.band_power == 1:
+        raise ArithmeticError(
+            "it depends on the powers above z^1, which the error band leaves open"
+        )
     if result == DIVERGENT and _turns_steep_later(profile):
         raise ArithmeticError("the integral converges, but only at z too small to be sampled")
     return result

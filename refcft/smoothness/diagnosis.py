@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 GAMMA_AT = ("0.5", "1", "1.5", "2", "4")
 SHOWN_COEFFICIENTS = 6
+OTHER_VARIABLES = {"alpha_over_pi": "circle", "im_tau": "torus or annulus"}  # in a curve.csv
 COMPUTED = 1e-13  # relative: no program's G is trusted further, however many digits it prints
 
 Measure = Callable[[Profile], Measurement]
@@ -166,6 +167,8 @@ def _profile(subject: Case | Reconstruction | CurveLike | Curve | Profile, low: 
 
 def _of_result(result: Reconstruction) -> Profile:
     _require_line(result.problem)
+    if np.any(result.z != result.zbar):
+        raise ValueError(_not_on_the_line("plane"))
     if not result.converged:
         raise ValueError(
             "this result has not converged, so its curve is no correlator; solve it again"
@@ -183,8 +186,9 @@ def _of_table(subject: CurveLike, low: str) -> Profile:
     source: CurveLike | Table = subject
     if isinstance(subject, str | os.PathLike):
         source = Table.read(subject)
-        if source.find("alpha_over_pi") is not None:
-            raise ValueError(_not_on_the_line("circle"))
+        for column, place in OTHER_VARIABLES.items():
+            if source.find(column) is not None:
+                raise ValueError(_not_on_the_line(place))
     curve = read_curve(source)
     _, rows = np.unique(curve.z, return_index=True)  # in rising order, and each z once
     rows = rows[(curve.z[rows] > 0) & (curve.z[rows] < 1)]

@@ -40,6 +40,7 @@ class Profile:
 
     fine, rough: two approximations of each version of H.
     regularity: H behaves no worse than |z - z0|^regularity at any z0 > 0.
+    band_power: if H has an error band, its leading power. The band leaves the next ones open.
 
     >>> from refcft.smoothness import curvature, sobolev1
     >>> profile = Profile.of(lambda z: z**2)
@@ -50,6 +51,7 @@ class Profile:
     fine: Piecewise
     rough: Piecewise
     regularity: float
+    band_power: float | None = None
 
     @classmethod
     def of(
@@ -83,8 +85,8 @@ class Profile:
             versions = [ours + theirs[..., :1], ours[..., :1] + theirs[..., 1:]]
             return Piecewise(edges, np.concatenate(versions, axis=-1))
 
-        regularity = min(self.regularity, other.regularity)
-        return Profile(added(self.fine, other.fine), added(self.rough, other.rough), regularity)
+        fine, rough = added(self.fine, other.fine), added(self.rough, other.rough)
+        return Profile(fine, rough, min(self.regularity, other.regularity), self.band_power)
 
     def with_alternatives(self, alternatives: Sequence[Curve]) -> "Profile":
         """The same profile, with further versions of H."""
@@ -121,7 +123,8 @@ class Profile:
             return H
 
         shapes = [Chebyshev.basis(n, domain=[0, 0.5]) for n in range(BAND_SHAPES)]
-        return self.with_alternatives([alternative(shape) for shape in shapes])
+        banded = self.with_alternatives([alternative(shape) for shape in shapes])
+        return replace(banded, band_power=power)
 
     def require_regularity(self, least: float) -> None:
         """Raise ArithmeticError unless H is clearly smoother than |z - z0|^least at every z0."""

@@ -95,6 +95,8 @@ def _with_scatter(rows: Rows, possible: Array) -> Rows:
 
     Scatter beyond that has no explanation. It is taken for a feature of H, and is not smoothed.
     """
+    # A stated error may vanish at an anchor. That one row must not outweigh all the others.
+    possible = np.maximum(possible, np.append(possible[1:], possible[-2]))
     chosen = _spread_out(len(rows.z), 400)
     widest = Rows(rows.z, rows.H, rows.uncertainty + possible)[chosen]
     spline = _spline(widest, power=0, count=2 * len(chosen) // 3)
