@@ -1,10 +1,10 @@
 """The experiments of sections 5 to 12 of arXiv:2604.18686, with the figures that it reports."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
+from refcft._base.types import Array
 from refcft.oracles.cases import Case, case
 from refcft.result import Reconstruction
 from refcft.solvers.loss import relative_error
@@ -12,22 +12,35 @@ from refcft.solvers.loss import relative_error
 
 @dataclass(frozen=True)
 class Experiment:
+    """One of the paper's ensembles.
+
+    name, parameters: its case in the catalogue.
+    loss: the mean and the standard deviation over its runs.
+    public: whether the authors' settings are public.
+    error: the paper's bound on (2.8) for the mean curve.
+    mostly: whether that bound is claimed only for most z.
+    up_to: the largest z at which the paper compares.
+    rejected: the runs out of 100 that the paper leaves out, if it leaves out any.
+    """
+
     section: str
     name: str
     parameters: dict[str, str] = field(default_factory=dict)
-    loss: tuple[float, float] | None = None  # the mean and standard deviation over the runs
-    public: bool = False  # whether the authors' settings are public
-    error: float | None = None  # the paper's bound on (2.8) for the mean curve
-    mostly: bool = False  # whether that bound is claimed only for most z
-    up_to: float = 1.0  # the paper compares up to this z
-    rejected: int | None = None  # of 100 runs; elsewhere the paper rejects none
+    loss: tuple[float, float] | None = None
+    public: bool = False
+    error: float | None = None
+    mostly: bool = False
+    up_to: float = 1.0
+    rejected: int | None = None
 
     @property
     def case(self) -> Case:
+        """Its case."""
         return case(self.name, **self.parameters)
 
     @property
     def label(self) -> str:
+        """Its name in data/reproduce.json."""
         return "-".join([self.name, *self.parameters.values()])
 
 
@@ -64,30 +77,13 @@ EXPERIMENTS = [
 ]
 
 
-def errors(result: Reconstruction, up_to: float = 1.0) -> np.ndarray:
-    """|(2.8)| of the mean curve over the range of the grid, for a partner too; empty if unknown."""
-    known = result.case
-    if known is None or known.entry.formula is None:
+def errors(result: Reconstruction, up_to: float = 1.0) -> Array:
+    """|(2.8)| over the range of the grid, for every correlator. It is empty if G is not known."""
+    at = result.settings.curve_points
+    if up_to < 1:
+        at = np.linspace(at[0], up_to, len(at))
+    truth = result.truth(at)
+    if truth is None:
         return np.empty(0)
-    z = result.settings.curve_points
-    if result.problem.radius is None:
-        z = np.linspace(z[0], up_to if up_to < 1 else z[-1], len(z))
-    both = [known, *known.partners]
-    return abs(np.ravel([relative_error(result(z, i), each.G(z)) for i, each in enumerate(both)]))
-
-
-def summarise(experiment: Experiment, result: Reconstruction) -> dict[str, Any]:
-    """The figures that the paper reports. Losses are of all runs unless the paper makes a cut."""
-    counted = result.kept if experiment.rejected else result.runs
-    losses, error = [run.loss for run in counted], errors(result, experiment.up_to)
-    middle = result.curves([0.5])[:, 0]
-    return {
-        "runs": len(result.runs),
-        "rejected": sum(not result.accepts(run) for run in result.runs),
-        "steps": int(np.median([run.steps for run in result.runs])),
-        "loss": [np.mean(losses), np.std(losses)],
-        "median_loss": np.median(losses),
-        "largest_error": error.max() if error.size else None,
-        "median_error": np.median(error) if error.size else None,
-        "middle": [middle.mean(), middle.std()],
-    }
+    estimate = np.array([result(at, which) for which in range(len(truth))])
+    return abs(relative_error(estimate, truth)).ravel()
