@@ -225,12 +225,12 @@ def _settings(
 
 def _check_anchors(problem: Problem, is_alone: bool) -> None:
     """Refuse two values at one point, and point out anchors that repeat each other."""
+    may_warn = is_alone and problem.radius is None and not problem.is_modular
     for first, second in combinations(problem.anchors, 2):
         allowed = first.G.uncertainty + second.G.uncertainty
         if first.at == second.at and abs(first.G.value - second.G.value) > allowed:
             raise ValueError(f"there are two different anchors at {spell(first.at)}; keep one")
-        is_on_line = problem.radius is None and not problem.is_modular
-        if is_alone and is_on_line and abs(first.at + second.at - 1) < 1e-15:
+        if may_warn and abs(first.at + second.at - 1) < 1e-15:
             [[weight]], [source] = crossing.equation(np, problem, np.float64(first.at))
             warnings.warn(
                 f"the anchors at {float(first.at):g} and {float(second.at):g} should say the same "
@@ -238,6 +238,7 @@ def _check_anchors(problem: Problem, is_alone: bool) -> None:
                 f"first, which is {float(first.G.value):.8g}; move one to learn more",
                 stacklevel=4,
             )
+            may_warn = False  # once is enough
 
 
 def _with_an_anchor(settings: Settings) -> Settings:

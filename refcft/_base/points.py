@@ -8,6 +8,8 @@ the real square.
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Complex
+from numbers import Real as RealNumber
 
 from refcft._base.inputs import UNSIGNED, Number, rational, spell
 from refcft._base.precision import Context, Real
@@ -74,7 +76,7 @@ def read_point(value: PointLike, name: str = "z") -> Point:
     """
     if isinstance(value, Point):
         return value
-    if isinstance(value, complex):
+    if isinstance(value, Complex) and not isinstance(value, RealNumber):  # mpmath's too
         return _point(rational(value.real, name), rational(value.imag, name), euclidean=True)
     if not isinstance(value, str):
         return Point(rational(value, name))

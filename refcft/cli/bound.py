@@ -3,8 +3,8 @@
 import argparse
 from pathlib import Path
 
-from refcft.cli.options import add_figure_format, add_problem, read_subject
-from refcft.cli.report import Report
+from refcft.cli.options import add_problem, read_subject
+from refcft.cli.report import Report, add_figure_format
 from refcft.positivity import Window, bound, save, verify_file
 from refcft.positivity.window import CONSTRAINTS
 

@@ -12,8 +12,7 @@ from refcft._base.inputs import Number, rational, within
 from refcft._base.precision import FLOAT_DIGITS, mp
 from refcft._base.text import table
 from refcft._base.types import Array, Estimate, Json
-from refcft.cli.options import add_figure_format
-from refcft.cli.report import Report
+from refcft.cli.report import Report, add_figure_format
 from refcft.flows import ETAS, SCHEMES, Flow, coupling_dimension, deep_uv_vertices, flow
 
 PAPER_ORDER = 3

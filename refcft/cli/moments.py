@@ -7,8 +7,7 @@ from pathlib import Path
 from refcft._base import files
 from refcft._base.text import supported, table
 from refcft._base.types import Json
-from refcft.cli.options import add_figure_format
-from refcft.cli.report import Report
+from refcft.cli.report import Report, add_figure_format
 from refcft.nnqft import Moment, Network, appendix, measure, moments
 from refcft.nnqft.activations import ACTIVATIONS
 from refcft.nnqft.characteristic import FALSE_ALARM_RATE

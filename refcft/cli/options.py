@@ -1,4 +1,4 @@
-"""Options that several verbs share: a case, a whole problem, and the format of figures."""
+"""Options that several verbs share: a case, or a whole problem."""
 
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -27,11 +27,6 @@ LISTS = {
     "anchor": ("Z=VALUE", "G(Z), such as 0.3=2.2024(3); a case takes Z alone too"),
     "operator": ("X[,SPIN][=WEIGHT]", "an exchanged operator; with no weight, that is found"),
 }
-
-
-def add_figure_format(parser: ArgumentParser) -> None:
-    """--figure-format, for a verb that writes figures."""
-    parser.add_argument("--figure-format", choices=("png", "pdf"), default="png", help="(png)")
 
 
 def add_parameters(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from refcft._base.text import supported, table
 from refcft._base.types import Array, Json
-from refcft.cli.options import add_figure_format, add_problem, read_subject
-from refcft.cli.report import Report
+from refcft.cli.options import add_problem, read_subject
+from refcft.cli.report import Report, add_figure_format
 from refcft.oracles.cases import Case
 from refcft.result import Reconstruction, Values
 from refcft.settings import METHODS

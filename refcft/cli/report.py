@@ -1,5 +1,6 @@
-"""What a verb hands back to `main`."""
+"""What a verb hands back to `main`, and the form that its figures take."""
 
+from argparse import ArgumentParser
 from typing import NamedTuple
 
 from refcft._base.types import Json
@@ -16,3 +17,8 @@ class Report(NamedTuple):
     data: Json
     text: str
     passed: bool = True
+
+
+def add_figure_format(parser: ArgumentParser) -> None:
+    """--figure-format, for a verb that writes figures."""
+    parser.add_argument("--figure-format", choices=("png", "pdf"), default="png", help="(png)")

@@ -21,6 +21,19 @@ UNKNOWN_WIDENING = 2.5  # for a user's activation, which may grow fast
 STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19])  # one for each of up to eight points
 
 
+def _normals(random: np.random.RandomState, rows: int, columns: int) -> Array:
+    """Standard normal numbers, in half the time that the stream's own method takes.
+
+    By Box and Muller, r cos a and r sin a are two of them, if a is a uniform angle and
+    r = sqrt(-2 log u) with u uniform. One tangent, t = tan(a / 2), gives both the cosine and sine.
+    """
+    count = rows * columns
+    u, turns = random.random_sample((2, math.ceil(count / 2)))
+    t = np.tan(np.pi * turns)
+    scale = np.sqrt(-2 * np.log(1 - u)) / (1 + t * t)
+    return np.concatenate([scale * (1 - t * t), scale * 2 * t])[:count].reshape(rows, columns)
+
+
 def draw_networks(network: Network, directions: Array, count: int, key: tuple[int, ...]) -> Array:
     """f(x_i) in row i, for one network in each of `count` columns."""
     random, width = stream(*key), network.width
@@ -29,8 +42,8 @@ def draw_networks(network: Network, directions: Array, count: int, key: tuple[in
     at_once = math.ceil(AT_ONCE / width)  # networks
     for first in range(0, count, at_once):
         size = min(at_once, count - first)
-        v = random.standard_normal((size, width))
-        e = random.standard_normal((rank, size * width))
+        v = _normals(random, size, width)
+        e = _normals(random, rank, size * width)
         phi = network.activations(directions, e).reshape(points, size, width)
         f[:, first : first + size] = np.einsum("ika,ka->ik", phi, v)
     bias = float(network.sigma_b) * random.standard_normal(count)

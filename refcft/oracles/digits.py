@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from numbers import Complex
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from refcft._base.inputs import integer, rational
+from refcft._base.inputs import integer
 from refcft._base.points import Point, PointLike, read_point
 from refcft._base.precision import FLOAT_DIGITS, MAX_DIGITS, Real, mp
 from refcft._base.types import Array
@@ -95,8 +94,6 @@ def _decades(x: Fraction) -> float:
 
 def _read(at: PointLike, domain: Problem) -> Point:
     """A point of the line, of the real square (0, 1) x (0, 1), or of the complex plane."""
-    if hasattr(at, "_mpc_") and isinstance(at, Complex):  # mpmath's complex number
-        at = Point(rational(at.real, "z"), rational(at.imag, "z"), euclidean=at.imag != 0)
     point = read_point(at)
     if point.on_line:
         domain.point(point.middle)

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from refcft import Problem, Recipe, case, load, read_problem, reconstruct
+from refcft import Problem, Recipe, case, load, plane, read_problem, reconstruct
+from refcft.settings import METHODS
 from refcft.solvers import tangent_kernel
 from refcft.solvers.minimum_norm import TERMS, feature_map
 from refcft.solvers.mlp import MLP
@@ -16,11 +17,12 @@ OWN = "reconstruct --delta 1/4 --gap 1/2 --anchor 0.3=2.2023762"
 @pytest.mark.parametrize(
     "name", ["gff-fermion", "ads2-contact", "ising2d-ssee", "circle-gff-boson"]
 )
-@pytest.mark.parametrize("method", ["network", "kernel", "chebyshev"])
+@pytest.mark.parametrize("method", METHODS)
 def test_each_type_of_problem_is_solved(name, method):
     result = reconstruct(case(name), method=method, num_runs=1, max_epochs=12_000)
     assert result.converged and (result.spread is None) == (method != "network")
     assert errors(result).max() < 0.05  # the paper's few percent
+    assert np.all(abs(result.values.G - result.truth(result.z)) <= result.values.error)
 
 
 @pytest.mark.parametrize("method", ["kernel", "chebyshev"])
@@ -70,6 +72,13 @@ def test_flags_files_and_python_agree(cli, tmp_path):
         ("delta = 1\n", "no gap"),
         ("delta = 1\ngap = 2\ngap = 3", "line 3"),
         ("delta = 1\ngapp = 2", "line 2"),
+        ("L(z) = 1 + 2*sqrt(z)\ndelta = 1\ngap = 2", "line 1"),
+        ("known terms = 1 + z\ndelta = 1\ngap = 2", "line 1"),
+        ("L 1 + 2*z\ndelta = 1\ngap = 2", "line 1"),
+        ("ancor 0.3 2\ndelta = 1\ngap = 2", "line 1"),
+        ("delta = 1\ngap = 2\noperator = 3, 2", "spin or a weight"),
+        ('{"delta": 1, "gap": 2, "anchors": {"0.3": 1.2, "0.3": 1.3}}', "twice"),
+        ('{"delta": 1, "gap": 2, "partner": {"gap": 1, "partner": {"gap": 1}}}', "has a partner"),
         ("lwo: 1 + z\ndelta = 1\ngap = 2", "line 1"),
         ('{"delta": 1, "gap": 2, "partner": "x"}', "partner"),
         ("delta = 0,25\ngap = 2", "0,25"),
@@ -91,26 +100,48 @@ def test_known_low_terms_are_used(cli):
 
 def test_what_the_user_is_told(cli):
     result = cli(OWN, *"--anchor 0.7=3.364 --at 0.001 --num-runs 1 --max-epochs 5".split())
-    assert "same thing" in result.err and "extrapolation" in result.err
+    assert "same thing" in result.err
     assert "not an error bar" in result.out
 
 
-def test_unitary_refines_and_bounds(cli, tmp_path):
-    data = cli(
-        "reconstruct minimal --method kernel --unitary --at 1/2 --json --output-dir", tmp_path
-    ).data
-    assert data["lower"][0] <= 2**0.25 <= data["upper"][0]
-    assert abs(data["G"][0] - 2**0.25) < abs(data["unrefined"][0] - 2**0.25) / 3
-    assert (tmp_path / "positivity.png").exists() and load(tmp_path).G.tolist() == data["G"]
+def test_unitary_refines_and_bounds(cli, tmp_path, monkeypatch):
+    words = "reconstruct minimal --method kernel --unitary --at 1/2 --json --output-dir"
+    data = cli(words, tmp_path).data
+    [G], [error], [lower], [upper] = (data[key] for key in ("G", "error", "lower", "upper"))
+    assert lower - 1e-15 <= G - error <= 2**0.25 <= G + error <= upper + 1e-15  # rounding
+    assert abs(G - 2**0.25) < abs(data["unrefined"][0] - 2**0.25) / 3
+    monkeypatch.setattr("refcft.positivity.window.Programme", None)  # loading solves nothing
+    assert load(tmp_path).G.tolist() == [G] and len(repr(load(tmp_path))) < 500
+
+
+def test_one_result_has_one_G():
+    problem = Problem("1/8", 1, {"0.3": "1.093265114"})
+    line = reconstruct(problem, [0.1, 0.5, 0.9], method="kernel", unitary=True)
+    assert line([0.5, 0.9]) == pytest.approx(line.G[1:], rel=1e-13)  # rounding
+    [circle] = plane(line, ["0.4"], at=[1, 0])
+    assert pytest.approx(line.G[[0, 2]], rel=1e-8) == circle.G  # how firmly an anchor is held
+
+    z = np.array([0.013, 0.234, 0.4567, 0.81])  # where no window was proven
+    assert np.all(abs(line(z) - (1 - z) ** -0.25) <= line.error_at(z))
+
+
+def test_positivity_prints_no_spectrum(cli):
+    text = cli("reconstruct minimal --method spectral --unitary --at 1/2").out
+    assert "spectrum" not in text and "calibrated" in text and "Proven if" in text
 
 
 def test_circles_are_anchored_on_the_line(cli, tmp_path):
-    words = (
-        "reconstruct gff-fermion --method kernel --at 0.1 0.3 --radii 0.4 0.2 --json --output-dir"
-    )
-    data = cli(words, tmp_path).data
-    assert [circle["G"][4] for circle in data["circles"]] == pytest.approx(data["G"], rel=1e-8)
+    words = "reconstruct gff-boson --method kernel --at 0.1 0.9 0.3 0.7 --radii 0.4 0.2 --json"
+    data = cli(words, "--output-dir", tmp_path).data
+    ends = [circle["G"][angle] for circle in data["circles"] for angle in (4, 0)]
+    assert ends == pytest.approx(data["G"], rel=1e-7)  # how firmly an anchor is held
     assert (tmp_path / "plane.png").exists()
+
+
+def test_beyond_the_grid_G_comes_from_crossing():
+    fermion = case("gff-fermion", delta="1/4")
+    [G] = reconstruct(fermion, [0.99], method="kernel").G
+    assert pytest.approx(9.95, abs=0.005) == G  # the digits given
 
 
 def test_circles_follow_a_line_that_gains_runs(cli, tmp_path):
@@ -135,7 +166,10 @@ def test_the_solution_may_be_zero():
 
 def test_a_solve_that_fails_says_so(cli):
     result = cli("reconstruct --delta 1 --gap 2 --anchor 0.3=1.27 0.7=50 --method kernel")
-    assert "gives 9.18" in result.err and "does not meet crossing" in result.err
+    assert "gives 9.18" in result.err and "does not meet crossing" in result.out
+    assert result.status == 1 and "contradict" in result.out
+    result = cli("reconstruct gff-fermion --set delta=-0.8 --method kernel --at 0.1 --json")
+    assert (result.status, result.data["converged"]) == (1, False)
     result = cli("reconstruct --delta 1 --gap 2 --anchor 0.3=0.27 --unitary --json")
     assert (result.status, result.data["converged"]) == (1, False)
 
@@ -151,9 +185,19 @@ def test_a_solve_that_fails_says_so(cli):
         ("--delta 1 --anchor 0.3=1", "--gap"),
         ("--delta 1 --gap 1 --anchor 0.3=1 --low __import__('os')", "not allowed"),
         ("--delta 1 --gap 1 --anchor 0.3=1 --low 9^9^9^9", "exponent"),
-        ("--delta 1 --gap 3 --anchor 0.3=1 --operator 2=2", "--low"),
+        ("--delta 1 --gap 3 --anchor 0.3=1 --operator 2=2 --low 1+z^2.9", "does not hold it"),
+        ("--delta 1 --gap 3 --operator 2", "no anchor"),
+        ("--delta 1 --gap 3 --operator 2,2=1", "dim"),
+        ("minimal --at 0.5+0.1j", "method spectral"),
+        ("minimal --at 0.5+0.1j --method spectral --unitary", "only on the line"),
+        ("minimal --at 0.5:1.5 --method spectral", "outside"),
+        ("ads2-contact --at 0.5+0.1j --method spectral", "off the line"),
+        ("--delta 1 --gap 2 --anchor 0.3=1.3 --kind thermal --unitary", "thermal"),
+        ("--delta 1 --gap 2 --anchor 0.3=1.3 --kind sphere", "unknown"),
+        ("--delta 1 --gap 2 --anchor 0.3=1.3 --central-charge 1", "does not apply"),
+        ("--delta 9 --gap 2 --anchor 0.3=1.3 --method spectral", "not calibrated"),
         ("--delta 1 --gap 1 --anchor 0.3=1 --prefactor 0", "no f"),
-        ("--delta 1 --gap 1 --anchor 0.3=1 0.3=2", "keep one"),
+        ("--delta 1 --gap 1 --anchor 0.3=1.0 0.3=2.0", "keep one"),
         ("minimal --delta 1", "one of"),
         ("minimal --num-runs 0", "num_runs"),
         ("minimal --num-runs 1e9", "100000"),

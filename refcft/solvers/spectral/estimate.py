@@ -11,7 +11,7 @@ from refcft._base.types import Array
 from refcft.problem import Problem
 from refcft.solvers.known import low_terms
 from refcft.solvers.spectral.line import LineModel
-from refcft.solvers.spectral.plane import PlaneModel, on_diagonal
+from refcft.solvers.spectral.plane import PlaneModel, fold, on_diagonal
 from refcft.solvers.spectral.regression import NORMAL_QUANTILE, Posterior
 
 # The error bar was measured to hold within these limits, and was seen to fail beyond them.
@@ -63,10 +63,13 @@ class SpectralEstimate:
 
         z, zbar: the points. On the line zbar may be left out. For a torus z holds Im tau.
         """
-        if zbar is None or np.array_equal(z, zbar):
-            G, deviation = modular.from_line(self.problem, z.real, self._on_line)
-        else:
-            G, deviation = self._in_plane(z, zbar)
+        off_line = np.zeros(len(z), dtype=bool) if zbar is None else z != zbar
+        values = np.empty((2, len(self.on_line.correlators), len(z)))
+        values[..., ~off_line] = modular.from_line(self.problem, z[~off_line].real, self._on_line)
+        if zbar is not None and off_line.any():
+            self.require_plane()
+            values[..., off_line] = self._in_plane(z[off_line], zbar[off_line])
+        G, deviation = values
         if not np.isfinite(G + deviation).all():
             raise NoEstimate("G overflows a float64 at one of the points; keep farther from z = 1")
         return G, NORMAL_QUANTILE * deviation + ROUNDING * abs(G)
@@ -144,7 +147,6 @@ class SpectralEstimate:
     @cached_property
     def plane(self) -> PlaneModel:
         """The posterior off the line. It is made when it is first needed."""
-        self.require_plane()
         return PlaneModel(self.problem)
 
     def _on_line(self, z: Array) -> Array:
@@ -159,19 +161,19 @@ class SpectralEstimate:
     def _in_plane(self, z: Array, zbar: Array) -> Array:
         """The same off the line: G(z, zbar) = G(x) + [G(z, zbar) - G(x, x)].
 
-        Here x is the point of the line with the same weight in crossing. The first term comes from
-        the line, and only the bracket from the plane. So the two agree where they meet, and the
-        sum still obeys crossing.
+        Here x is the point of the line with the same u / v. The first term comes from the line,
+        and only the bracket from the plane, so the two agree where they meet.
         """
-        x = np.where(z == zbar, z.real, on_diagonal(z, zbar))
+        z, zbar, factor = fold(float(self.problem.delta), z, zbar)
+        x = on_diagonal(z, zbar)
         values = self._on_line(x)
         posterior = _for_points(self.plane.posterior, len(z))
         for batch in _batches(len(z)):
             form = self.plane.form(z[batch], zbar[batch]) - self.plane.form(x[batch], x[batch])
-            change, deviation = _read(posterior, form) * (z[batch] != zbar[batch])
+            change, deviation = _read(posterior, form)
             values[0, 0, batch] += change
             values[1, 0, batch] = np.hypot(values[1, 0, batch], deviation)
-        return values
+        return factor * values
 
 
 def _require_calibrated(problem: Problem) -> None:

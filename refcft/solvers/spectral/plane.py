@@ -223,10 +223,11 @@ class PlaneModel:
         z, zbar = crossing_points()
         weight = (z * zbar / ((1 - z) * (1 - zbar))).real ** delta
         at = np.array([float(anchor.at) for anchor in problem.anchors])
+        at, _, anchor_factor = fold(delta, at, at)
         conditions = impose(
-            left=self._direct(z, zbar),
-            right=weight[:, None] * self._direct(1 - z, 1 - zbar),
-            at_anchors=self.form(at, at),
+            left=self.form(z, zbar),
+            right=weight[:, None] * self.form(1 - z, 1 - zbar),
+            at_anchors=anchor_factor[:, None] * self.form(at, at),
             anchors=[anchor.G for anchor in problem.anchors],
             shapes=np.hstack([np.tile(self.operators.shapes, (len(spectrum), 1)), spectrum]),
             fixed=np.pad(self.operators.fixed, (0, spectrum.shape[1])),
@@ -235,11 +236,7 @@ class PlaneModel:
         self.posterior = conditions.posterior(groups=len(candidates(problem)))
 
     def form(self, z: Array, zbar: Array) -> Array:
-        """The form of G at any points, of shape (points, 1 + features). It obeys crossing."""
-        z, zbar, factor = fold(float(self.problem.delta), z, zbar)
-        return factor[:, None] * self._direct(z, zbar)
-
-    def _direct(self, z: Array, zbar: Array) -> Array:
+        """The form of G, of shape (points, 1 + features). It is best at points that are folded."""
         known_part = 1 + known.block_sum(self.problem, list(self.problem.operators), z, zbar)
         features = self.operators.features(z, zbar), self.prior.features(z, zbar)
         return np.column_stack([known_part, *features])
