@@ -8,8 +8,8 @@ import numpy as np
 
 from refcft._base.files import write_csv
 from refcft._base.text import supported, table
-from refcft.cli.options import add_figure_format, add_parameters, read_case
-from refcft.cli.report import Report
+from refcft.cli.options import add_parameters, read_case
+from refcft.cli.report import Report, add_figure_format
 from refcft.oracles.cases import Case
 from refcft.oracles.catalog import CATALOG
 from refcft.smoothness import Profile, deformations

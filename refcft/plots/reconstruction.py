@@ -104,9 +104,7 @@ def _draw_distances(
         width = values.spread[index] / unit
         panel.fill_between(at, -width, width, color=GREY, alpha=0.35, lw=0, label="spread of runs")
     panel.axhline(0, color=BLUE)
-    if result.refinement:
-        panel.plot(at, (values.unrefined[index] - G) / unit, color=GREY, label="before positivity")
-    elif result.method != "spectral" and values.spectral is not None:
+    if result.method != "spectral" and values.spectral is not None and not result.refinement:
         panel.plot(at, (values.spectral[index] - G) / unit, color=ORANGE, label="spectral")
     if exact is not None:
         panel.plot(at, (exact - G) / unit, "--", color="black", lw=1, label=_truth_label(result))
@@ -117,6 +115,8 @@ def _draw_distances(
         for edge, label in ((window.lower, "proven window"), (window.upper, None)):
             distance = 100 * (edge - centre) / (1 + abs(centre))
             panel.plot(window.z[order], distance[order], color=GREEN, lw=1, label=label)
+        panel.set_ylim(panel.get_ylim())  # the window sets the scale, however far the next curve is
+        panel.plot(at, (values.unrefined[index] - G) / unit, color=GREY, label="before positivity")
 
 
 def _draw_histogram(panel: Axes, result: Reconstruction, index: int, name: str) -> None:

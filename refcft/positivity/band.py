@@ -12,6 +12,8 @@ from refcft.positivity.places import float_places
 from refcft.positivity.projection import Refinement
 from refcft.positivity.window import Window
 
+SAME_POINT = 1e-10  # points so near, relatively, differ only by how they were rounded to decimals
+
 
 def within_window(G: Array, centre: Array, error: Array, window: Window) -> tuple[Array, Array]:
     """An estimate and its error, such that the estimate +- the error lies inside the window.
@@ -51,13 +53,15 @@ def between_points(
     """
     problem = refinement.window.problem
     nodes, node_factor = float_places(problem, proven_at)
-    nodes, first = np.unique(nodes.round(12), return_index=True)
+    nodes, first = np.unique(nodes, return_index=True)
     node_G, node_error = (proven / node_factor)[:, first]
     node_H = (refinement(proven_at) / node_factor)[first] - 1
     share = np.divide(node_G - 1, node_H, out=np.ones(len(nodes)), where=node_H > 0)
 
     z, factor = float_places(problem, at)
     H = refinement(at) / factor - 1
-    G = factor * (1 + H * np.interp(z.round(12), nodes, share))
-    narrowed = factor * np.interp(z.round(12), nodes, node_error)
-    return G, np.where(np.isin(z.round(12), nodes), narrowed, abs(G - centre) + error)
+    G = factor * (1 + H * np.interp(z, nodes, share))
+
+    nearest = np.interp(z, nodes, np.arange(len(nodes))).round().astype(int)
+    is_proven = np.isclose(z, nodes[nearest], rtol=SAME_POINT, atol=0)
+    return G, np.where(is_proven, factor * node_error[nearest], abs(G - centre) + error)

@@ -77,6 +77,7 @@ STORED = sorted(Path(__file__).parent.glob("format-*/*"))
 
 
 @pytest.mark.parametrize("stored", STORED, ids=lambda path: f"{path.parent.name}-{path.name}")
+@pytest.mark.filterwarnings("ignore:no anchor was given")
 def test_stored_folders_open_whole(stored, tmp_path):
     """These were written by earlier releases, and are never written again."""
     folder = shutil.copytree(stored, tmp_path / "copy")

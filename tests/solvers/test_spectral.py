@@ -232,6 +232,7 @@ def test_the_plane_obeys_crossing_and_meets_the_line():
     weight = abs(z / (1 - z)) ** (2 * float(result.problem.delta))
     assert result(z) == pytest.approx(weight * result(1 - z), rel=1e-10)  # rounding
     assert result(z) == pytest.approx(result(z / (z - 1)), rel=1e-10)
-    assert result([0.4 + 1e-6j, "0.399999:0.400001"]) == pytest.approx(result(0.4), rel=1e-10)
-    assert result([0.4, 0.5 + 0.1j])[0] == pytest.approx(result(0.4), rel=1e-14)
+    on_line = float(result(0.4))
+    assert result([0.4 + 1e-6j, "0.399999:0.400001"]) == pytest.approx(on_line, rel=1e-10)
+    assert result([0.4, 0.5 + 0.1j])[0] == pytest.approx(on_line, rel=1e-14)
     assert np.all(abs(result(z) - result.case.G(z)) < result.error_at(z))

@@ -48,12 +48,12 @@ def test_the_fast_path_is_the_plain_version(monkeypatch):
     """From the same seed: past a drop of the rate and an audit, up to an early stop."""
     monkeypatch.setattr(plain, "WIDTHS", [1, 8, 8, 1])
     monkeypatch.setattr(plain, "GRID", np.linspace(0.01, 0.9, 300))
-    monkeypatch.setattr(plain, "LEAST_GAIN", 3e-5)
-    monkeypatch.setattr(train, "LEAST_GAIN", 3e-5)
+    monkeypatch.setattr(plain, "LEAST_GAIN", 1e-3)
+    monkeypatch.setattr(train, "LEAST_GAIN", 1e-3)
     start = plain.initial_parameters(stream(7, 0))
-    best, losses = plain.train(start, 1.25, 1.5, 0.3, 1.5, patience=3)
+    best, losses = plain.train(start, 1.25, 1.5, 0.3, 1.5, patience=200)
 
-    settings = dict(width=8, n_points=300, patience=3, loss_history=True, num_runs=1, seed=7)
+    settings = dict(width=8, n_points=300, patience=200, loss_history=True, num_runs=1, seed=7)
     result = reconstruct(Problem("5/4", "3/2", {"0.3": "3/2"}), **settings)
     [run] = result.runs
     assert run.stopped == "patience" and run.nodes and run.steps == len(losses) > 510
