@@ -76,7 +76,7 @@ def read_point(value: PointLike, name: str = "z") -> Point:
     """
     if isinstance(value, Point):
         return value
-    if isinstance(value, Complex) and not isinstance(value, RealNumber):  # mpmath's too
+    if isinstance(value, complex | Complex) and not isinstance(value, RealNumber):  # mpmath's too
         return _point(rational(value.real, name), rational(value.imag, name), euclidean=True)
     if not isinstance(value, str):
         return Point(rational(value, name))

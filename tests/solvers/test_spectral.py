@@ -132,7 +132,8 @@ def test_an_uncertain_anchor_is_noise():
     z, random = np.linspace(0.05, 0.9, 30), stream(2)
     noisy = case("gff-boson").G(z) + 0.01 * random.standard_normal(30)
     result = spectral(exact.but(anchors=[(x, f"{G}+-0.01") for x, G in zip(z, noisy, strict=True)]))
-    assert result.converged and result.error.max() < 0.01
+    assert result.converged and result.error.max() < 0.02  # the band of any one of them
+    assert np.median(result.error) < 0.02 / np.sqrt(30 / 3)  # they average down, to fix three modes
     assert np.all(abs(result.G - case("gff-boson").G(result.z)) < 1.5 * result.error)  # 3 sigma
 
 
