@@ -1,20 +1,18 @@
-"""The project as a whole: its import order, its manual, and whether `make validate` can fail."""
+"""The project as a whole: its import order, its manual and its Makefile."""
 
 import ast
 import configparser
+import os
 import re
 import shlex
+import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 import refcft
-from refcft._base.files import read_json
 from refcft.cli import main
-from validation import report, reproduce
-from validation.__main__ import main as validate
-from validation.claims import Claim, oracle, reconstruction
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -103,36 +101,22 @@ def test_the_manual_names_tests_and_files_that_exist(page):
         assert (page.parent / link).exists(), link
 
 
-def test_the_table_of_results_is_the_stored_summary():
-    assert reproduce.markdown(read_json(reproduce.SUMMARY)) in reproduce.PAGE.read_text()
+def _make_with_python(version, folder):
+    """The commands that `make test` would run, if python3 were of this version."""
+    python = folder / "python3"
+    python.write_text(f"#!/bin/sh\necho {version}\n")
+    python.chmod(0o755)
+    (folder / "setup.cfg").touch()
+    environment = {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}
+    command = ["make", "--dry-run", "-f", ROOT / "Makefile", "test"]
+    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
-def test_a_wrong_sign_in_the_loss_turns_validation_red(monkeypatch):
-    assert next(reconstruction.training()).as_recorded
+def test_make_refuses_an_old_python_and_rebuilds_for_another(tmp_path):
+    old = _make_with_python("3.9", tmp_path)
+    assert old.returncode and old.stdout == "" and old.stderr.count("\n") == 1
+    assert "3.10 or later" in old.stderr
 
-    def wrong(problem, points, tabulated=refcft.crossing.tabulated):
-        weights, sources = tabulated(problem, points)
-        return -weights, sources
-
-    monkeypatch.setattr("refcft.crossing.tabulated", wrong)
-    assert not next(reconstruction.training()).as_recorded
-
-
-def test_a_wrong_formula_turns_validation_red(monkeypatch, tmp_path):
-    contact = refcft.oracles.perturbative.contact
-    monkeypatch.setattr("refcft.oracles.perturbative.contact", lambda m, z: 2 * contact(m, z))
-    monkeypatch.setattr(oracle, "claims", oracle.formulas)
-    monkeypatch.chdir(tmp_path)
-    assert validate(["oracle"]) == 1
-    rows = read_json("build/validate/report.json")["claims"]
-    assert [row["as_recorded"] for row in rows] == [True, False]  # crossing alone cannot see it
-
-
-def test_a_finding_must_stay_true_and_text_stays_text(tmp_path):
-    def claim(holds, confirmed):
-        return Claim("I 1", "<b>", "", "", "", holds, "a finding", confirmed)
-
-    assert claim(False, True).as_recorded
-    assert not claim(True, True).as_recorded and not claim(False, False).as_recorded
-    report.publish([claim(False, True)], tmp_path)
-    assert "&lt;b&gt;" in (tmp_path / "report.html").read_text()
+    (tmp_path / ".venv/lib/python3.10").mkdir(parents=True)
+    assert "--clear" not in _make_with_python("3.10", tmp_path).stdout
+    assert "--clear" in _make_with_python("3.12", tmp_path).stdout

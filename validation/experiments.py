@@ -1,18 +1,23 @@
 """The experiments of sections 5 to 12 of arXiv:2604.18686, with the figures that it reports."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from refcft._base.types import Array
 from refcft.oracles.cases import Case, case
 from refcft.result import Reconstruction
+from refcft.solve import reconstruct
 from refcft.solvers.loss import relative_error
+
+NO_CUT = 1e9  # a loss cut that keeps every run
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """One of the paper's ensembles.
+    """An ensemble of networks, and what the paper says of it.
 
     name, parameters: its case in the catalogue.
     loss: the mean and the standard deviation over its runs.
@@ -21,6 +26,8 @@ class Experiment:
     mostly: whether that bound is claimed only for most z.
     up_to: the largest z at which the paper compares.
     rejected: the runs out of 100 that the paper leaves out, if it leaves out any.
+    changes: to the case's own recipe.
+    variant: a name for those changes.
     """
 
     section: str
@@ -32,6 +39,8 @@ class Experiment:
     mostly: bool = False
     up_to: float = 1.0
     rejected: int | None = None
+    changes: dict[str, Any] = field(default_factory=dict)
+    variant: str = ""
 
     @property
     def case(self) -> Case:
@@ -41,7 +50,11 @@ class Experiment:
     @property
     def label(self) -> str:
         """Its name in data/reproduce.json."""
-        return "-".join([self.name, *self.parameters.values()])
+        return "-".join(filter(None, [self.name, *self.parameters.values(), self.variant]))
+
+    def solve(self, **options: Any) -> Reconstruction:
+        """Its result. `options` go to `reconstruct`."""
+        return reconstruct(self.case, **(self.changes | options))
 
 
 EXPERIMENTS = [
@@ -76,12 +89,39 @@ EXPERIMENTS = [
     Experiment("12.6", "circle-thermal-ising3d-ee"),
 ]
 
+# What the paper says in passing is tested on three cases: a free one and two that interact.
+SAMPLE = [
+    Experiment("2.3", "gff-boson", {"delta": "1.618"}),
+    Experiment("2.3", "minimal", {"m": "7"}),
+    Experiment("2.3", "ising2d-eeee"),
+]
+
+# ReLU's kinks rule out every shortcut, so these use the 200 points of the paper's text.
+WITH_ACTIVATION = {
+    activation: [
+        replace(
+            each,
+            changes=dict(activation=activation, n_points=200, max_epochs=50_000, loss_cut=NO_CUT),
+            variant=activation,
+        )
+        for each in SAMPLE
+    ]
+    for activation in ("gelu", "tanh", "relu")
+}
+LIGHT_ANCHOR = Experiment("8.2.2", "ising2d-sees", changes={"anchor_weight": 1}, variant="lambda-1")
+
+STORED = [*EXPERIMENTS, *chain(*WITH_ACTIVATION.values()), LIGHT_ANCHOR]
+
+
+def curve(result: Reconstruction, up_to: float = 1.0) -> Array:
+    """The points at which a result is judged: the range of its grid, or a part of that."""
+    at = result.settings.curve_points
+    return np.linspace(at[0], up_to, len(at)) if up_to < 1 else at
+
 
 def errors(result: Reconstruction, up_to: float = 1.0) -> Array:
-    """|(2.8)| over the range of the grid, for every correlator. It is empty if G is not known."""
-    at = result.settings.curve_points
-    if up_to < 1:
-        at = np.linspace(at[0], up_to, len(at))
+    """|(2.8)| at those points, for every correlator. It is empty if G is not known."""
+    at = curve(result, up_to)
     truth = result.truth(at)
     if truth is None:
         return np.empty(0)

@@ -10,6 +10,7 @@ from refcft.cli import VERBS
 COMMANDS = {
     "list": "",
     "exact": "ising3d-ssss --at 0.3",
+    "block": "--dim 3 --dimension 3 --spin 2 --at 0.5",
     "reconstruct": "gff-fermion --num-runs 2 --output-dir out",
     "bound": "minimal --at 0.5",
     "smoothness": "out",

@@ -15,9 +15,8 @@ from refcft._base.files import DATA, read_json, read_text, write, write_json
 from refcft._base.types import Array, Json
 from refcft.formats.settings_file import versions
 from refcft.result import Reconstruction
-from refcft.solve import reconstruct
 from validation.claims import percent
-from validation.experiments import EXPERIMENTS, Experiment, errors
+from validation.experiments import EXPERIMENTS, STORED, Experiment, errors
 
 SUMMARY = DATA / "reproduce.json"
 PAGE = DATA.parent / "docs" / "results.md"
@@ -37,7 +36,7 @@ HEADINGS = (
 
 def start_of(experiment: Experiment) -> Array:
     """The loss of the experiment's first run at the steps START, from today's code."""
-    result = reconstruct(experiment.case, num_runs=1, max_epochs=START[-1], loss_history=True)
+    result = experiment.solve(num_runs=1, max_epochs=START[-1], loss_history=True)
     return np.asarray(result.runs[0].losses)[np.array(START) - 1]
 
 
@@ -100,7 +99,7 @@ def markdown(summary: Json) -> str:
 
 def main() -> None:
     """Train the experiments that the command line names, and store each as it ends."""
-    by_label = {each.label: each for each in EXPERIMENTS}
+    by_label = {each.label: each for each in STORED}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help=", ".join(by_label))
     parser.add_argument("--runs", type=int, default=100)
@@ -111,7 +110,7 @@ def main() -> None:
 
     for label in args.cases or by_label:
         experiment, folder = by_label[label], Path("build", "reproduce", label)
-        result = reconstruct(experiment.case, num_runs=args.runs, output_dir=folder, progress=True)
+        result = experiment.solve(num_runs=args.runs, output_dir=folder, progress=True)
         summary = read_json(SUMMARY) if SUMMARY.exists() else {}
         summary[label] = summarise(experiment, result)
         in_order = {name: summary[name] for name in by_label if name in summary}

@@ -15,7 +15,7 @@ from refcft.settings import METHODS
 from refcft.solvers.spectral import sizes
 from refcft.solvers.spectral.regression import Posterior, Regression
 from validation.calibration import correlators
-from validation.calibration.families import FAMILIES, SCORE, trial
+from validation.calibration.families import FAMILIES
 from validation.calibration.scores import score
 
 ISING_3D = "--delta 0.518148806 --dim 3 --gap 3.8 --method spectral --json"
@@ -80,7 +80,7 @@ def test_G_obeys_crossing_and_meets_its_anchors(name):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_the_band_holds_the_truth(family):
     """make validate measures this on a hundred of each. Here one miss in five would fail."""
-    assert score(trial(family, SCORE, index) for index in range(6)).coverage() > 0.8
+    assert score(family, trials=6).coverage() > 0.8
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -22,6 +22,16 @@ FLOW = "flow --dim 2 --u2 2 --u4 0.3 --u6 0.1 --k-from 5 --k-to 0 --points"
 COMMANDS = {  # the command, with {} for the size; and the two sizes
     "list": ("list {}", "", None),
     "exact, 10 and 1,000 points": ("exact minimal --set m=9 --at {}", _points(10), _points(1000)),
+    "block, 1 and 1,000 points": (
+        "block --dim 2.5 --dimension 4.7 --spin 2 --at {}",
+        0.45,
+        _points(1000),
+    ),
+    "spectral solve, 9 and 10,000 points": (
+        "reconstruct minimal --set m=9 --method spectral --at {}",
+        _points(9),
+        _points(10_000),
+    ),
     "kernel solve, 1,000 and 10,000 grid points": (
         "reconstruct thermal-gff --set delta=0.9 --method kernel --n-points {}",
         1000,
@@ -67,16 +77,16 @@ def _run(command: str, folder: str) -> tuple[float, int]:
 
 
 def measure() -> dict[str, list[Any]]:
+    """The table, as named columns."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "answers.json").write_text(json.dumps({v.id: v.output for v in vectors()}))
         for n in (100_000, 1_000_000):
             with Path(folder, f"{n}.csv").open("w") as file:
                 for z in (0.001 + 0.99 * i / n for i in range(n)):
                     print(z, 1 + z**0.5 + (z / (1 - z)) ** 0.5, sep=",", file=file)
-        rows = [
-            (name, *_run(words.format(small), folder))
-            + (_run(words.format(large), folder) if large else (None, None))
-            for name, (words, small, large) in COMMANDS.items()
-        ]
+        rows = []
+        for name, (words, small, large) in COMMANDS.items():
+            of_large = _run(words.format(large), folder) if large else (None, None)
+            rows.append((name, *_run(words.format(small), folder), *of_large))
     names = "command", "seconds", "MB", "large: seconds", "large: MB"
     return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))

@@ -8,7 +8,6 @@ import time
 from importlib.util import find_spec
 from typing import Any
 
-from refcft._base.parallel import keep_memory
 from refcft.oracles.cases import case
 from refcft.solve import reconstruct
 from validation.bench import cpu_seconds
@@ -17,10 +16,10 @@ BOSON = case("gff-boson")
 
 
 def pytorch_step(steps: int = 300) -> float:
+    """CPU seconds for one step of the same training in PyTorch."""
     import torch
     from torch.nn import GELU, Linear, Sequential
 
-    keep_memory()
     torch.set_num_threads(1)
     network = Sequential(Linear(1, 64), GELU(), Linear(64, 64), GELU(), Linear(64, 1)).double()
     optimizer = torch.optim.Adam(network.parameters(), lr=5e-4, weight_decay=1e-6)
@@ -52,18 +51,18 @@ def _ours(runs: int, jobs: int, **settings: Any) -> float:
 
 
 def measure() -> dict[str, list[Any]]:
+    """The table, as named columns."""
     peer = pytorch_step() if find_spec("torch") else None
-    work: dict[str, Any] = {
-        "1 whole run": (_ours(1, 1), None),
-        "16 whole runs": (_ours(16, 1), _ours(16, 2)),
-        "64 runs of 10,000 steps": tuple(_ours(64, jobs, max_epochs=10_000) for jobs in (1, 2)),
+    rows: list[tuple] = [("PyTorch", round(1e6 * peer), None, None)] if peer else []
+    sizes: dict[str, dict[str, Any]] = {
+        "1 whole run": {"runs": 1},
+        "16 whole runs": {"runs": 16},
+        "64 runs of 10,000 steps": {"runs": 64, "max_epochs": 10_000},
     }
-    return {
-        "work": ["PyTorch", *work],
-        "microseconds on one core": [
-            peer and round(1e6 * peer),
-            *(1e6 * x for x, _ in work.values()),
-        ],
-        "times PyTorch": [None, *(peer and peer / x for x, _ in work.values())],
-        "gain from a second core": [None, *(two and one / two for one, two in work.values())],
-    }
+    for name, size in sizes.items():
+        one_core = _ours(jobs=1, **size)
+        against_peer = peer / one_core if peer else None
+        second_core = one_core / _ours(jobs=2, **size) if size["runs"] > 1 else None
+        rows.append((name, 1e6 * one_core, against_peer, second_core))
+    names = "work", "microseconds on one core", "times PyTorch", "gain from a second core"
+    return dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))

@@ -316,6 +316,7 @@ FAMILIES: dict[str, Callable[[Dice], Trial]] = {
     "plane": plane,
     "plane, without spins": plane_without_spins,
 }
+OFF_LINE = ("plane", "plane, without spins")  # only the spectral method reaches their points
 
 
 @cache

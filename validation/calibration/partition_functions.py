@@ -1,13 +1,15 @@
 """Exact partition functions at tau = i t, with q = exp(-2 pi t)."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from refcft._base.precision import Context, Real
 from refcft.problem import Problem
 
-CHARGES = range(-20, 21)  # beyond these, the terms of every sum below are lost in rounding
+NEGLIGIBLE = 60  # a term below exp(-60) is lost in rounding
 
 
 class Partition(NamedTuple):
@@ -24,7 +26,9 @@ def _eta(m: Context, t: Real) -> Real:
 
 def _lattice_sum(m: Context, t: Real, unit: Fraction, shift: Fraction = Fraction(0)) -> Real:
     """The sum of q^(unit (n + shift)^2) over the integers n."""
-    return m.fsum(m.exp(-2 * m.pi * t * m.convert(unit * (n + shift) ** 2)) for n in CHARGES)
+    reach = math.sqrt(NEGLIGIBLE / (2 * math.pi * float(t) * unit))
+    charges = range(math.floor(-reach - shift), math.ceil(reach - shift) + 1)
+    return m.fsum(m.exp(-2 * m.pi * t * m.convert(unit * (n + shift) ** 2)) for n in charges)
 
 
 def boson_torus(radius: Fraction) -> Partition:
@@ -38,10 +42,12 @@ def boson_torus(radius: Fraction) -> Partition:
     return Partition(f"torus, radius {float(radius)}", problem, Z)
 
 
+@cache
 def minimal_torus(index: int) -> Partition:
     """M(index, index + 1): the sum of the squares of its characters."""
     n = index * (index + 1)
 
+    @cache
     def Z(m: Context, t: Real) -> Real:
         total = 0
         for r in range(1, index):

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from refcft._base.types import Array
+from refcft.result import Values
 from refcft.solve import reconstruct
 from refcft.solvers.loss import relative_error
-from validation.calibration.families import Trial
+from validation.calibration.families import SCORE, trial
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,34 @@ class Score:
         return float(np.mean(np.concatenate(self.misses) <= stretch * np.concatenate(self.bands)))
 
 
-def score(trials: Iterable[Trial], method: str = "spectral", **options: Any) -> Score:
-    """Solve each trial. `options` go to `reconstruct`. No trial is left out."""
+def compare(values: Values, truth: Array) -> Score:
+    """The score of one result. `truth` has the shape (correlators, points).
+
+    A result with no band counts as one whose band has no width.
+    """
+    error = np.zeros_like(values.G) if values.error is None else values.error
+    known = len(truth)  # of an annulus, perhaps only the open channel
+    miss = abs(relative_error(values.G[:known], truth))
+    band = error[:known] / (1 + abs(truth))
+    return Score([miss.ravel()], [band.ravel()])
+
+
+def together(scores: Iterable[Score]) -> Score:
+    """The score of all the trials of several scores."""
     misses, bands = [], []
-    for trial in trials:
-        values = reconstruct(trial.problem, trial.at, method=method, jobs=1, **options).values
-        if values is None or values.error is None:
-            raise ArithmeticError(f"{trial.name} has no answer with an error by method {method}")
-        known = len(trial.truth)  # of an annulus, only the open channel
-        misses.append(abs(relative_error(values.G[:known], trial.truth)).ravel())
-        bands.append((values.error[:known] / (1 + abs(trial.truth))).ravel())
+    for each in scores:
+        misses += each.misses
+        bands += each.bands
     return Score(misses, bands)
+
+
+def score(
+    family: str, trials: int, method: str = "spectral", runs: int = 4, which_set: int = SCORE
+) -> Score:
+    """Solve the first trials of a family, with default settings. None is left out."""
+    scores = []
+    for index in range(trials):
+        _, problem, at, truth = trial(family, which_set, index)
+        result = reconstruct(problem, at, method=method, num_runs=runs, jobs=1)
+        scores.append(compare(result.evaluate(at), truth))
+    return together(scores)

@@ -2,10 +2,25 @@
 
 import importlib
 import traceback
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
+
+import numpy as np
 
 REPRODUCED, NOT_REPRODUCED, NOT_CHECKABLE = "reproduced", "not reproduced", "not checkable"
 MISPRINT, NUMBER, CONCLUSION = "misprint", "number", "conclusion"
+
+GROUPS = {  # in the order of the report, each with the heading of its rows that are not in paper I
+    "oracle": "Exact correlators",
+    "smoothness": "Smoothness",
+    "spectral_bias": "Spectral bias",
+    "reconstruction": "Every method on the catalogue",
+    "side_claims": "Circles",
+    "stored": "Stored ensembles",
+    "error_bars": "The spectral method and its error bar",
+    "positivity": "Proven windows",
+    "finite_width": "Networks of finite width",
+    "flows": "Flows",
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +42,7 @@ class Claim:
     code: the file that computes our value, from the top of the repository.
     test: the name of a test of that code.
     figure: a PNG, which needs a `title` and a `caption`.
+    group: the module that made the row. `rows_of` fills it in.
     """
 
     section: str
@@ -47,15 +63,23 @@ class Claim:
     figure: bytes | None = None
     title: str = ""
     caption: str = ""
+    group: str = ""
+
+    @property
+    def paper_label(self) -> str:
+        """'I', 'II' or 'ours'."""
+        return self.section.split()[0]
 
     @property
     def verdict(self) -> str:
+        """REPRODUCED, NOT_REPRODUCED or NOT_CHECKABLE."""
         if self.holds is None:
             return NOT_CHECKABLE
         return REPRODUCED if self.holds else NOT_REPRODUCED
 
     @property
     def as_recorded(self) -> bool:
+        """Whether it came out as expected: it holds, or it fails for the reason that is known."""
         if self.finding:
             return self.verdict == NOT_REPRODUCED and bool(self.confirmed)
         return self.verdict != NOT_REPRODUCED
@@ -70,8 +94,9 @@ def rows_of(group: str) -> list[Claim]:
     except Exception as error:
         traceback.print_exc()
         rows.append(Claim("ours", f"The group {group} runs", "", repr(error), "", False))
-    return rows
+    return [replace(row, group=group) for row in rows]
 
 
 def percent(x: float) -> str:
-    return f"{100 * x:.2g}%"
+    """To two digits, and with no exponent."""
+    return f"{np.format_float_positional(100 * x, precision=2, fractional=False, trim='-')}%"

@@ -1,6 +1,6 @@
-"""What arXiv:2604.18686 says in passing: on ReLU, the anchor, gradient descent and the circles."""
+"""What arXiv:2604.18686 says in passing: on the anchor, on gradient descent and on the circles."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
 from statistics import geometric_mean, median
@@ -11,143 +11,198 @@ import numpy as np
 from refcft.oracles.cases import Case, case
 from refcft.plots import png
 from refcft.plots.plane import of_circles
+from refcft.problem import Problem
 from refcft.result import Reconstruction
 from refcft.solve import plane, reconstruct
-from validation.claims import Claim, percent
-from validation.experiments import errors
+from validation.claims import CONCLUSION, Claim, percent
+from validation.experiments import NO_CUT, SAMPLE, errors
 
-CASES = [case("gff-boson", delta="1.618"), case("minimal", m=7), case("ising2d-eeee")]
+CASES = [experiment.case for experiment in SAMPLE]
 RUNS, STEPS = 4, 6000
+SHORT: dict[str, Any] = {"num_runs": RUNS, "max_epochs": STEPS, "jobs": 1}
 SIZE = f"{RUNS} runs of {STEPS:,} steps"
-
-
-def _short(subject: Any, **options: Any) -> Reconstruction:
-    options = {"max_epochs": STEPS} | options
-    return reconstruct(subject, num_runs=RUNS, loss_cut=1e9, jobs=1, **options)
-
-
-def _of_case(result: Reconstruction, known: Case) -> Reconstruction:
-    return replace(result, settings=replace(result.settings, case=known))
-
-
-def _typical(
-    figure: Callable[[Reconstruction], float], cases: list[Case] = CASES, **options: Any
-) -> float:
-    """The geometric mean of a figure over the cases."""
-    return geometric_mean(figure(_short(each, **options)) for each in cases)
-
-
-def _error(result: Reconstruction) -> float:
-    return errors(result).max()
-
-
-def _spread(result: Reconstruction) -> float:
-    return result.curves([0.5]).std()
-
-
-def _loss(result: Reconstruction) -> float:
-    return median(inf if run.stopped == "non_finite" else run.loss for run in result.runs)
+SAMPLE_SIZE = f"geometric means over {len(CASES)} cases, each with {SIZE}"
+TRAINING = "refcft/solvers/network/train.py"
 
 
 def claims() -> Iterator[Claim]:
-    for group in (_activations, _anchors, _gradient_descent, _circles):
-        yield from group()
+    """The rows of this group."""
+    usual = [_train(each) for each in CASES]
+    yield from _place_of_the_anchor()
+    yield _no_anchor(usual)
+    yield _gradient_descent(usual)
+    yield _prefactor_on_a_circle()
+    yield _other_radii(boson=usual[0])
+    yield from _twins()
 
 
-def _activations() -> Iterator[Claim]:
-    """These train for longer than the rest, since the claim is about where training ends."""
-    size: Any = dict(n_points=200, max_epochs=20_000)
-    error = {name: _typical(_error, activation=name, **size) for name in ("relu", "tanh", "gelu")}
-    for smooth, finding in ("gelu", ""), ("tanh", "the two are about equal"):
+def _train(subject: Case | Problem, **options: Any) -> Reconstruction:
+    return reconstruct(subject, loss_cut=NO_CUT, **SHORT, **options)
+
+
+def _largest_error(result: Reconstruction, known: Case) -> float:
+    """For a result that was not made from the case itself."""
+    return errors(replace(result, settings=replace(result.settings, case=known))).max()
+
+
+def _typical_error(results: list[Reconstruction]) -> float:
+    return geometric_mean(errors(result).max() for result in results)
+
+
+def _typical_spread(results: list[Reconstruction]) -> float:
+    return geometric_mean(result.curves([0.5]).std() for result in results)
+
+
+def _typical_loss(results: list[Reconstruction]) -> float:
+    return geometric_mean(
+        median(run.loss if run.is_finite else inf for run in result.runs) for result in results
+    )
+
+
+def _place_of_the_anchor() -> Iterator[Claim]:
+    error = {
+        at: _typical_error([_train(each.anchored_at(at)) for each in CASES])
+        for at in ("0.05", "0.15", "0.25", "0.35", "0.45")
+    }
+    best = min(error, key=error.__getitem__)
+    verdicts = {
+        "Accuracy falls as the anchor nears z = 0": error["0.05"] > error["0.15"] > error["0.25"],
+        "The best anchor lies from 0.25 to 0.35": best in ("0.25", "0.35"),
+    }
+    listed = ", ".join(f"{percent(x)} at {at}" for at, x in error.items())
+    for statement, holds in verdicts.items():
         yield Claim(
-            "I 2.3",
-            f"ReLU gives larger errors than {smooth}",
+            "I 4.5",
+            statement,
             "as stated",
-            f"{percent(error['relu'])} against {percent(error[smooth])}; 3 cases, 200 points, "
-            f"{RUNS} runs of at most 20,000 steps",
-            "a factor 1.25 in the mean largest error; less is chance, for so few runs",
-            error["relu"] > 1.25 * error[smooth],
-            finding,
-            error["relu"] < 0.01,
+            f"largest error: {listed}; {SAMPLE_SIZE}",
+            "the order of these errors",
+            holds,
+            code=TRAINING,
+            test="test_each_type_of_problem_is_solved",
         )
 
 
-def _anchors() -> Iterator[Claim]:
-    points = ("0.05", "0.15", "0.25", "0.35", "0.45")
-    error = [_typical(_error, [each.anchored_at(at) for each in CASES]) for at in points]
-    ours = ", ".join(f"{percent(x)} at {at}" for at, x in zip(points, error, strict=True))
-    ours += f"; 3 cases, {SIZE}"
-    why = "the order of the mean largest errors"
-    yield Claim(
-        "I 4.5",
-        "Accuracy falls as the anchor nears z = 0",
-        "as stated",
-        ours,
-        why,
-        error[0] > error[1] > error[2],
-    )
-    yield Claim(
-        "I 4.5",
-        "Anchors from 0.25 to 0.35 are best",
-        "as stated",
-        ours,
-        why,
-        np.argmin(error) in (2, 3),
-    )
-    free, anchored = ([_short(each, no_anchor=no) for each in CASES] for no in (True, False))
-    spread, wrong = (
-        [geometric_mean(map(f, each)) for each in (free, anchored)] for f in (_spread, _error)
-    )
-    yield Claim(
+def _no_anchor(anchored: list[Reconstruction]) -> Claim:
+    free = [_train(each, no_anchor=True) for each in CASES]
+    spread, free_spread = _typical_spread(anchored), _typical_spread(free)
+    error, free_error = _typical_error(anchored), _typical_error(free)
+    return Claim(
         "I 3",
         "Without an anchor the runs scatter",
-        "large fluctuations",
-        f"the spread of G(1/2) goes from {spread[1]:.2g} to {spread[0]:.2g}, and the largest error "
-        f"from {percent(wrong[1])} to {percent(wrong[0])}; 3 cases, {SIZE}",
-        "a factor 3, more than two spreads of 4 runs differ by chance",
-        spread[0] > 3 * spread[1],
-        "the anchor is needed, but for another reason: without it the runs agree on a wrong answer",
-        wrong[0] > 3 * wrong[1] and wrong[0] > 3 * spread[0],
+        "'large statistical fluctuations'",
+        f"the spread of G(1/2) goes from {spread:.2g} to {free_spread:.2g}, and the largest error "
+        f"from {percent(error)} to {percent(free_error)}; {SAMPLE_SIZE}",
+        f"a factor 3, more than two spreads of {RUNS} runs differ by chance",
+        free_spread > 3 * spread,
+        "It is needed for another reason: without it, the runs agree on a wrong answer.",
+        free_error > 3 * error and free_error > 3 * free_spread,
+        fault=CONCLUSION,
+        hindsight=True,
+        code=TRAINING,
+        test="test_each_type_of_problem_is_solved",
     )
 
 
-def _gradient_descent() -> Iterator[Claim]:
-    adam, rates = _typical(_loss), (5e-4, 5e-3, 5e-2, 5e-1)
-    descent = [_typical(_loss, optimizer="gd", learning_rate=rate) for rate in rates]
-    yield Claim(
+def _gradient_descent(with_adam: list[Reconstruction]) -> Claim:
+    adam = _typical_loss(with_adam)
+    descent = [
+        _typical_loss([_train(each, optimizer="gd", learning_rate=rate) for each in CASES])
+        for rate in (5e-4, 5e-3, 5e-2, 5e-1)  # the first is Adam's
+    ]
+    return Claim(
         "I 3.2",
         "Plain gradient descent is far slower than Adam",
         "'inefficient'",
         f"loss {adam:.1e} with Adam; without, {descent[0]:.1e} at the same rate and "
-        f"{min(descent):.1e} at the best of 4 rates; 3 cases, {SIZE}",
+        f"{min(descent):.1e} at the best of {len(descent)} rates; {SAMPLE_SIZE}",
         "a factor 10 at the same rate, and behind at every rate",
         descent[0] > 10 * adam and min(descent) > adam,
+        code="refcft/solvers/network/adam.py",
+        test="test_plain_gradient_descent",
     )
 
 
-def _circles() -> Iterator[Claim]:
+def _prefactor_on_a_circle() -> Claim:
     boson = case("circle-gff-boson")
-    bare = _of_case(_short(boson.problem.but(prefactor="1"), activation="tanh"), boson)
-    without, usual = _error(bare), _error(_short(boson))
-    yield Claim(
+    usual = errors(_train(boson)).max()
+    bare = _train(boson.problem.but(prefactor="1"), **boson.entry.recipe)
+    without = _largest_error(bare, boson)
+    return Claim(
         "ours",
         "On a circle, the prefactor of (2.3) matters",
         "section 12 names none",
         f"the boson's error: {percent(without)} without it, {percent(usual)} with; {SIZE}",
         "a factor 3",
         without > 3 * usual,
+        hindsight=True,
+        code="refcft/oracles/catalog.py",
+        test="test_circles_are_anchored_on_the_line",
     )
+
+
+def _other_radii(boson: Reconstruction) -> Claim:
     radii = ("0.05", "0.15", "0.25", "0.35", "0.45")
-    circles = plane(_short(CASES[0]), radii, num_runs=RUNS, max_epochs=STEPS, jobs=1)
-    known = [case("circle-gff-boson", radius=radius) for radius in radii]
-    largest = [errors(_of_case(c, k)).max() for c, k in zip(circles, known, strict=True)]
-    yield Claim(
+    circles = plane(boson, radii, **SHORT)
+    largest = {
+        radius: _largest_error(circle, case("circle-gff-boson", radius=radius))
+        for radius, circle in zip(radii, circles, strict=True)
+    }
+    return Claim(
         "I 12.3",
-        "Other radii do as well, each anchored on the line solution",
+        "The boson's other circles do as well, each anchored on the solution on the line",
         "'similar results'",
-        ", ".join(f"{percent(x)} at {r}" for r, x in zip(radii, largest, strict=True))
-        + f"; {SIZE}",
+        ", ".join(f"{percent(x)} at {radius}" for radius, x in largest.items()) + f"; {SIZE}",
         "twice the paper's error of 2.9% at radius 0.35",
-        max(largest) < 0.058,
+        max(largest.values()) < 2 * 0.029,
+        hindsight=True,
+        code="refcft/solve.py",
+        test="test_circles_are_anchored_on_the_line",
         figure=png(of_circles(circles)),
+        title="The free boson on five circles about z = 1/2",
+        caption="Left: G from the networks. Right: its error bar. That is far wider than the "
+        "actual miss, since other correlators have the same inputs on the line.",
+    )
+
+
+def _twins() -> Iterator[Claim]:
+    """The energy of 2d Ising and the free boson at Delta = 1 are equal for all real z.
+
+    One exchanges the stress tensor where the other has a scalar, so off the line they differ.
+    """
+    energy, boson = case("ising2d-eeee"), case("gff-boson", delta=1)
+    line = np.linspace(0.01, 0.99, 99)
+    are_twins = np.array_equal(energy.G(line), boson.G(line))
+    truth, other = energy.G("1/2+0.4j"), boson.G("1/2+0.4j")
+
+    [circle] = plane(_train(energy), ["0.4"], at=[0.5], **SHORT)
+    values = circle.evaluate([0.5])
+    assert values.error is not None
+    G, error = values.G.item(), values.error.item()
+    miss = abs(G - truth) / (1 + truth)
+    yield Claim(
+        "I 12",
+        "The plane needs no input beyond that of the line: for 2d Ising <eeee>, the circle of "
+        "radius 0.4 gives G at z = 1/2 + 0.4i",
+        f"exactly {truth:.3f}",
+        f"{G:.3f}, an error of {percent(miss)}; {SIZE}",
+        "5% in (2.8)",
+        miss < 0.05,
+        f"The free boson at Delta = 1 is the same function on the line, and is {other:.2f} there. "
+        "No method can get both.",
+        are_twins and abs(G - other) < abs(G - truth),
+        fault=CONCLUSION,
+        headline="The plane needs no input beyond that of the line",
+        code="refcft/solve.py",
+        test="test_the_twin_of_the_free_boson_lies_in_the_band",
+    )
+    yield Claim(
+        "ours",
+        "The error bar of that circle holds both twins",
+        f"{truth:.3f} and {other:.3f}",
+        f"{G:.2f} +- {error:.2f}",
+        "the error bar",
+        max(abs(G - truth), abs(G - other)) < error,
+        code="refcft/solvers/spectral/plane.py",
+        test="test_the_papers_circles_carry_that_error",
     )

@@ -58,9 +58,7 @@ class LineModel:
         shapes, fixed = [], []
         for prior, operators, unit in zip(self.priors, self.operators, self._units(), strict=True):
             spectrum = prior.variances(guesses)
-            if (
-                self.has_thermal_solutions
-            ):  # two more features, which are off unless a mean is given
+            if self.has_thermal_solutions:  # two more features, with no variance
                 spectrum = np.pad(spectrum, [(0, 0), (0, 2)])
             listed = np.tile(operators.shapes, (len(guesses), 1))
             shapes.append(unit**2 * np.hstack([listed, spectrum]))
@@ -113,9 +111,8 @@ class LineModel:
         form = np.zeros((len(self.priors), len(z), 1 + self.starts[-1]))
         for i, correlator in enumerate(self.problem.correlators):
             heavy = [op for op in correlator.operators if op.dimension.value >= correlator.gap]
-            form[i, :, 0] = known.low_terms(correlator, z) + known.block_sum(
-                correlator, heavy, z, z
-            )
+            listed = known.block_sum(correlator, heavy, z, z)  # L holds those below the gap
+            form[i, :, 0] = known.low_terms(correlator, z) + listed
             features = [self.operators[i].features(z, z), self.priors[i].features(z)]
             if self.has_thermal_solutions:
                 features.append(thermal.solutions(correlator, z))

@@ -54,9 +54,8 @@ class Hypothesis(NamedTuple):
     logs: int
 
 
-CHOICES: dict[
-    str, list[Any]
-] = {  # every combination is a hypothesis, and all are equally likely beforehand
+# Every combination is a hypothesis, and all are equally likely beforehand.
+CHOICES: dict[str, list[Any]] = {
     "towers": [
         (DESCENDANTS,),
         (DESCENDANTS, DOUBLE_TWIST),

@@ -60,9 +60,8 @@ def posterior(problem: Problem, conditions: Conditions, first: int) -> Posterior
     leading_powers = 2 * float(problem.delta) + 2, 2
     for index, leading_power in enumerate(leading_powers):
         # The prior odds fall quickly, but smoothly, if the gap rules the solution out.
-        log_odds = (
-            -np.log(2 * len(NEARNESS)) - (30 * min(leading_power - float(problem.gap), 0)) ** 2
-        )
+        shortfall = max(float(problem.gap) - leading_power, 0)
+        log_odds = -np.log(2 * len(NEARNESS)) - (30 * shortfall) ** 2
         means = np.eye(1, len(fixed), first + index)[0]
         hypotheses += [(means, nearness, log_odds) for nearness in NEARNESS]
 
