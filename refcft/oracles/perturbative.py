@@ -12,7 +12,7 @@ def contact(m: Context, z: Real) -> Real:
 
 
 def bubble(m: Context, z: Real) -> Real:
-    """The one-loop diagram, (6.5)-(6.7), with the bracket of (6.7) corrected (docs/errata.md)."""
+    """The one-loop diagram, (6.5)-(6.7), with the bracket of (6.7) corrected (docs/results.md)."""
     y, a, b = 1 - z, m.log(z), m.log(1 - z)
     Li, zeta3 = m.polylog, m.apery
     terms = [
