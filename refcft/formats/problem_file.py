@@ -72,6 +72,7 @@ def _from_json(text: str, path: PathLike) -> Json:
             content[name.lower()] = value
         return content
 
+    text = re.sub(r"^[ \t]*#.*", "", text, flags=re.MULTILINE)  # a comment on a line of its own
     given = parse_json(
         text, path, parse_float=str, parse_int=str, object_pairs_hook=without_repeats
     )
