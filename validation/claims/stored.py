@@ -221,8 +221,8 @@ def _spread(summary: Json) -> Claim:
         covered.extend((miss < 2 * curves.std(axis=0))[is_free])
     coverage = float(np.mean(covered))
     return StoredClaim(
-        "I 2.3",
-        "The spread over runs, which the paper quotes after each value, can be read as its error",
+        "ours",
+        "The spread over runs, which paper I quotes after each value, can be read as its error",
         "mean +- standard deviation",
         f"two standard deviations reach the truth at {coverage:.0%} of {len(covered)} points, on "
         "the exact cases on the line",
