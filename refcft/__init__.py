@@ -28,6 +28,8 @@ __all__ = [
     "Problem",
     "Recipe",
     "Reconstruction",
+    "Vector",
+    "Verdict",
     "assert_crossing",
     "block",
     "block_3d",
@@ -55,7 +57,8 @@ if TYPE_CHECKING:  # what an editor and mypy see
     from refcft.formats.folder import load
     from refcft.formats.problem_file import read_problem
     from refcft.golden.check import assert_crossing, check
-    from refcft.golden.vector import vectors
+    from refcft.golden.vector import Vector, vectors
+    from refcft.golden.verdict import Verdict
     from refcft.oracles.cases import Case, block, block_3d, case, exact, sl2_block
     from refcft.oracles.catalog import CATALOG
     from refcft.positivity import bound
@@ -74,7 +77,9 @@ else:
         "read_problem": "formats.problem_file",
         "assert_crossing": "golden.check",
         "check": "golden.check",
+        "Vector": "golden.vector",
         "vectors": "golden.vector",
+        "Verdict": "golden.verdict",
         "Case": "oracles.cases",
         "block": "oracles.cases",
         "block_3d": "oracles.cases",

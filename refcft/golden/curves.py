@@ -1,157 +1,221 @@
-"""Checks of someone else's G: against a case, against crossing, and against the window."""
+"""Checks of someone else's G: against a case, against crossing, and against the window.
 
-from dataclasses import replace
-from pathlib import Path
+A table is not exact even if its program is: its numbers were rounded, and crossing may need it
+between its rows. So a row agrees if it is within the tolerance plus an allowance for those, and
+fails if it is not. But a row that needs an allowance of more than 1% has not been tested.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from refcft._base.files import read_json
 from refcft._base.types import Array
-from refcft.golden.grade import Check
-from refcft.oracles.cases import Case, case
+from refcft.formats.table_file import TabulatedCurve
+from refcft.golden.mirror import images, symmetric_form
+from refcft.golden.printed import z_uncertainty
+from refcft.golden.verdict import Check, Verdict
+from refcft.oracles.cases import Case
 from refcft.problem import Problem
-from refcft.solvers.loss import relative_error
-from refcft.solvers.nodes import Nodes
-from refcft.solvers.recipe import LOSS_CUT
 
-EXACT_ROWS = 1000  # longer tables are screened with an interpolant first
-COARSE = 1e-2  # a table that cannot be interpolated better than this cannot test crossing
-FEW_PERCENT = 0.03  # the accuracy that the paper claims for its networks
+MOST_ALLOWED = 0.01
+ANCHOR_ROW = 0.3
 WINDOW_ROWS = np.array([0.05, 0.1, 0.2, 0.4, 0.5, 0.6, 0.8, 0.9])
+MIRROR_ROWS = "give rows at both z and 1 - z, with all their digits"
+FEW_DIGITS = "the table's own rounding; print more digits, or leave out --rtol"
 
 
-def against_case(z: Array, G: Array, known: Case, rtol: float) -> Check:
-    """Every row, relatively. An approximation's own error is allowed on top."""
-    if len(z) > EXACT_ROWS and known.unanchored.radius is None:
-        off = np.nan_to_num(abs(G / _interpolated(known, z) - 1), nan=np.inf)
-        chosen = np.union1d(
-            np.argsort(off)[-EXACT_ROWS // 4 :], np.arange(0, len(z), len(z) // 250)
-        )
-        z, G = z[chosen], G[chosen]
-    expected = known.G(z)
-    allowed = rtol + (abs(known.error(z) / expected) if known.entry.error else 0 * z)
-    return _worst(str(known), z, expected, G, abs(G / expected - 1), allowed)
+@dataclass(frozen=True)
+class Standard:
+    """What a curve is held to.
 
-
-def _interpolated(known: Case, z: Array) -> Array:
-    """G to about twelve digits, from panels in log(z / (1 - z)) in which both ends are smooth."""
-    t, values = 2 * np.log(z / (1 - z)), np.empty_like(z)
-    for panel in np.unique(np.floor(t)):
-        inside, nodes = np.floor(t) == panel, Nodes(16, False, panel, panel + 1)
-        samples = known.G(1 / (1 + np.exp(-nodes.points / 2)))
-        values[inside] = nodes.basis(t[inside]) @ (samples @ nodes.to_coefficients())
-    return values
-
-
-def against_crossing(z: Array, G: Array, delta: float, rtol: float) -> Check:
-    """(1.4) at every row whose mirror image lies within the table.
-
-    If the image is not itself a row it is interpolated, and that error is allowed on top.
+    case: compare it with this case.
+    problem: test it for crossing at this problem's delta.
+    unitary: test it against that problem's window too.
+    rtol: the relative tolerance.
+    as_printed: take its numbers as they stand, with no allowance for their rounding.
     """
-    from scipy.interpolate import make_interp_spline
 
-    if not np.isfinite(G).all():
-        return Check("crossing", np.inf, rtol, f"G is not finite at z = {z[~np.isfinite(G)][0]}")
-    points, first = np.unique(z, return_index=True)
-    g = G[first] * (1 - points) ** (2 * delta)  # crossing makes this symmetric, and it is bounded
-    tested = (1 - z > points[0] - 1e-12) & (1 - z < points[-1] + 1e-12) & (z != 0.5)
-    z, G = z[tested], G[tested]
-    nearest = np.searchsorted(points, 1 - z - 1e-12)
-    image, doubt = g[nearest], np.zeros_like(z)
-    between = abs(points[nearest] - (1 - z)) > 1e-12
-    if len(points) >= 12:
-        t, mirrored = np.log(points / (1 - points)), np.log((1 - z) / z)[between]
-        rough, image[between] = (make_interp_spline(t, g, k)(mirrored) for k in (3, 5))
-        doubt[between] = 5 * abs(rough / image[between] - 1)
+    case: Case | None
+    problem: Problem | None
+    unitary: bool
+    rtol: float
+    as_printed: bool
+
+
+class Outcome(NamedTuple):
+    """A check, and for each row of the table whether it was tested."""
+
+    check: Check
+    tested: Array
+
+
+Test = Callable[[TabulatedCurve, Standard], Outcome]
+
+
+def largest_point(case: Case | None) -> int:
+    """The upper end of the range of a point: of z, of the angle alpha / pi, or of Im tau."""
+    if case is None:
+        return 1
+    if case.unanchored.is_modular:
+        return 100
+    return 1 if case.unanchored.radius is None else 2
+
+
+def regular_rows(z: Array, case: Case | None) -> Array:
+    """Which points are not the ends of the line, where G is singular."""
+    regular = (z > 0) & (z < 1) if largest_point(case) == 1 else np.full(len(z), True)
+    if not regular.any():
+        raise ValueError("the table has no row with 0 < z < 1; correct it")
+    return regular
+
+
+@np.errstate(all="ignore")  # whatever is not finite fails its check
+def grade_curve(curve: TabulatedCurve, standard: Standard) -> Verdict:
+    """The checks that the standard asks for. It is a ValueError if most rows cannot be tested."""
+    regular = regular_rows(curve.z, standard.case)
+    left_out = []
+    if not regular.all():
+        left_out.append("the rows at z = 0 or 1, where G is singular")
+    if curve.error.any():
+        left_out.append("the column 'error', which widens no tolerance")
+    rounded = TabulatedCurve(*(column[regular] for column in curve))
+    rounded = rounded._replace(z_rounding=z_uncertainty(rounded.z, rounded.z_rounding))
+    exact = rounded._replace(z_rounding=np.spacing(rounded.z), G_rounding=0 * rounded.z)
+
+    tests: list[Test] = [_against_case] if standard.case else []
+    if standard.problem:
+        tests += [_against_crossing, _against_window] if standard.unitary else [_against_crossing]
+    checks: list[Check] = []
+    tested = np.full(len(rounded.z), False)
+    for test in tests:
+        try:
+            check, rows = test(exact if standard.as_printed else rounded, standard)
+        except ValueError as refusal:
+            if all(checks):
+                raise
+            left_out.append(f"a further test, because {refusal}")  # the table has failed already
+            break
+        if not check and standard.as_printed and _passes_if_rounded(test, rounded, standard):
+            check = replace(check, cause=FEW_DIGITS)
+        checks.append(check)
+        tested |= rows
+
+    untested = np.flatnonzero(~tested)
+    if untested.size:
+        first = rounded.z[untested[0]]
+        where = f"{untested.size} of {tested.size} rows, the first at z = {first:g}"
+        if all(checks) and 2 * untested.size > tested.size:
+            remedy = "print more digits" if standard.case else MIRROR_ROWS
+            raise ValueError(f"{where}, cannot be tested, which is too many; {remedy}")
+        left_out.append(f"{where}, which cannot be tested")
+    return Verdict(checks, tuple(left_out))
+
+
+def _passes_if_rounded(test: Test, curve: TabulatedCurve, standard: Standard) -> bool:
+    try:
+        return test(curve, standard).check.passed
+    except ValueError:  # the digits are too few to tell
+        return False
+
+
+def _judge(name: str, z: Array, expected: Array, G: Array, strict: Array, extra: Array) -> Check:
+    """The worst row. It may miss by `strict`, and by `extra` on top; both are absolute."""
+    size = np.where(expected == 0, 1, abs(expected))
+    error = np.nan_to_num(abs(G - expected) / size, nan=np.inf, posinf=np.inf)
+    allowed = np.where(error <= strict / size, strict, strict + extra) / size
+    i = np.nan_to_num(error / allowed).argmax()
+    detail = f"at z = {z[i]:.15g}: expected {expected[i]:.15g}, observed {G[i]:.15g}"
+    wrong = np.sum(error > allowed)
+    if wrong:
+        detail += f"; {wrong} of {len(z)} rows fail"
     else:
-        doubt[between] = np.inf
-    expected = image / (1 - z) ** (2 * delta)
-    error = abs(G - expected) / np.maximum(abs(G), abs(expected))
-    if z.size:
-        worst = _worst("crossing", z, expected, G, error, rtol + doubt)
-        if not worst.passed or doubt.max() < COARSE:
-            allowed = (
-                f"{len(z)} of {len(tested)} rows tested, to {rtol + doubt.max():.1g} or better"
-            )
-            return replace(worst, detail=f"{worst.detail}; {allowed}")
-    raise ValueError(
-        "the table is too short, coarse or noisy to test crossing; give rows at both z and 1 - z"
-    )
+        detail += f"; {len(z)} rows agree, to {error.max():.1e} or better"
+    return Check(name, float(error[i]), float(allowed[i]), detail)
 
 
-def against_window(z: Array, G: Array, problem: Problem, rtol: float) -> Check:
+def _against_case(curve: TabulatedCurve, standard: Standard) -> Outcome:
+    """Every row against the oracle. An approximate case adds its own error to the tolerance."""
+    case, z, G = standard.case, curve.z, curve.G
+    assert case
+    expected = case.G(z)
+    strict = standard.rtol * abs(expected) + (case.error(z) if case.entry.error else 0)
+    miss, extra = abs(G - expected), curve.G_rounding.copy()
+
+    # Where that is not enough, see how far G moves while z stays within its rounding.
+    rows = (miss > strict + extra) & (curve.z_rounding > 2 * np.spacing(z))
+    if rows.any():
+        ends = [_moved(z[rows], side * curve.z_rounding[rows], case) for side in (-1, 1)]
+        extra[rows] += abs(case.G(np.array(ends)) - expected[rows]).max(axis=0)
+
+    untested = (miss <= strict + extra) & (miss > strict + MOST_ALLOWED * abs(expected))
+    if untested.all():
+        raise ValueError("the table has too few digits to be tested to 1%; print more digits")
+    columns = (column[~untested] for column in (z, expected, G, strict, extra))
+    return Outcome(_judge(str(case), *columns), ~untested)
+
+
+def _moved(z: Array, shift: Array, case: Case) -> Array:
+    """z + shift, or z itself where that would leave the case's domain."""
+    least = 0.01 if case.unanchored.is_modular else 0
+    inside = (z + shift > least) & (z + shift < largest_point(case))
+    return np.where(inside, z + shift, z)
+
+
+def _against_crossing(curve: TabulatedCurve, standard: Standard) -> Outcome:
+    """(1.4) at each row whose mirror image 1 - z is a row, or lies between nearby rows."""
+    assert standard.problem
+    z, G, rtol, delta = curve.z, curve.G, standard.rtol, float(standard.problem.delta)
+    if not np.isfinite(G).all():
+        detail = f"G is not finite at z = {z[~np.isfinite(G)][0]}"
+        return Outcome(Check("crossing", np.inf, rtol, detail), np.full(len(z), True))
+    symmetric = symmetric_form(curve, delta)
+    f, image = symmetric.f, images(symmetric, delta, rtol)
+
+    strict = rtol * np.maximum(abs(f), abs(image.value))
+    excess = abs(f - image.value) - strict
+    has_few_digits = (excess > MOST_ALLOWED * image.scale) & (excess <= image.rounding)
+    tested = image.is_known & ~has_few_digits
+    if not tested.any():
+        raise ValueError(f"no row has its mirror image in the table; {MIRROR_ROWS}")
+    columns = image.value, f, strict, image.rounding + image.truncation
+    check = _judge("crossing", z[tested], *((x / symmetric.factor)[tested] for x in columns))
+
+    # Wrong rows make their neighbours look rough, and must not excuse each other in that way.
+    believable = np.minimum(image.rounding + image.if_smooth, MOST_ALLOWED * image.scale)
+    excused = tested & (excess > believable)
+    if check and excused.any():
+        raise ValueError(
+            f"near z = {1 - z[excused][0]:.3g} the table is too coarse or too noisy to test "
+            f"crossing; {MIRROR_ROWS}"
+        )
+    return Outcome(check, tested)
+
+
+def _against_window(curve: TabulatedCurve, standard: Standard) -> Outcome:
     """The row nearest z = 0.3 is the anchor, and up to eight others must lie in its window."""
     from refcft.positivity import bound
 
-    anchor = abs(z - 0.3).argmin()
-    rows = np.setdiff1d([abs(z - each).argmin() for each in WINDOW_ROWS], [anchor])
-    if not rows.size:
+    assert standard.problem
+    z, G, rtol = curve.z, curve.G, standard.rtol
+    anchor = abs(z - ANCHOR_ROW).argmin()
+    tested = np.isin(np.arange(len(z)), [abs(z - each).argmin() for each in WINDOW_ROWS])
+    tested[anchor] = False
+    if not tested.any():
         raise ValueError("the window needs at least two rows; extend the table")
     if not np.isfinite(G).all():
-        return Check("window", np.inf, rtol, "G is not finite")
-    value = f"{float(G[anchor])!r}+-{abs(G[anchor]) * rtol:.3e}"
+        return Outcome(Check("window", np.inf, rtol, "G is not finite"), tested)
+
+    symmetric = symmetric_form(curve, float(standard.problem.delta))
+    strict, extra = rtol * abs(G), symmetric.noise / symmetric.factor
+    value = f"{float(G[anchor])!r}+-{float(strict[anchor] + extra[anchor])!r}"
     try:
-        window = bound(problem.but(anchors={float(z[anchor]): value}), z[rows].tolist())
+        window = bound(standard.problem.but(anchors={float(z[anchor]): value}), z[tested].tolist())
     except ArithmeticError as error:
-        return Check("window", np.inf, rtol, str(error))
-    nearest = np.clip(G[rows], window.lower, window.upper)
-    return _worst("window", z[rows], nearest, G[rows], abs(G[rows] / nearest - 1), rtol + 0 * rows)
-
-
-def authors_folder(folder: Path, known: Case | None, rtol: float | None) -> list[Check]:
-    """The output of the authors' scripts: its reference curve, its losses and its mean curve."""
-    if not (folder / "metadata.json").is_file():
-        raise ValueError(
-            f"{folder} has no metadata.json of the authors' scripts; name a file in it"
-        )
-    metadata = read_json(folder / "metadata.json")
-    runs = [read_json(path) for path in sorted(folder.glob("model_*.json"))]
-    try:
-        z = np.array(metadata["z_values"], float)
-        summed = "exact_values" not in metadata
-        theirs = np.array(metadata["bootstrap_values" if summed else "exact_values"], float)
-        curves = np.array([run["predictions"] for run in runs], float).reshape(len(runs), len(z))
-        losses = np.array([run["best_loss"] for run in runs], float)
-        known = known or _identify(metadata["config"], summed)
-        theirs = theirs.reshape(len(z))
-    except (KeyError, TypeError, ValueError) as error:
-        raise ValueError(
-            f"{folder} is not a whole result of the authors' scripts: {error!r:.90}"
-        ) from None
-
-    compared = z <= (0.5 if summed else 1)  # their block sum is not improved by crossing
-    reference = against_case(z[compared], theirs[compared], known, 1e-8)
-    usable = np.isfinite(curves).all(axis=1) & np.isfinite(losses)
-    kept = usable & (losses <= LOSS_CUT)
-    least = losses[usable].min(initial=np.inf)
-    checks = [
-        Check(f"reference: {known}", reference.error, reference.tolerance, reference.detail),
-        Check(
-            "least loss", least, LOSS_CUT, f"{kept.sum()} of {len(runs)} runs are finite and pass"
-        ),
-    ]
-    if kept.any():
-        mean, expected = curves[kept].mean(axis=0), known.G(z)
-        off = abs(relative_error(mean, expected))
-        checks.append(
-            _worst("mean curve, (2.8)", z, expected, mean, off, (rtol or FEW_PERCENT) + 0 * z)
-        )
-    return checks
-
-
-def _identify(config: dict, summed: bool) -> Case:
-    if "m" in config:
-        return case("minimal", m=config["m"])
-    if "delta_phi" in config:
-        return case("ads2-contact")
-    boson = case("gff-boson", delta=config["delta"])
-    if summed:
-        return case("ising3d-ssss" if boson.parameters["delta"] < 1 else "ising3d-eeee")
-    return boson
-
-
-def _worst(name: str, z: Array, expected: Array, G: Array, error: Array, allowed: Array) -> Check:
-    error = np.nan_to_num(error, nan=np.inf, posinf=np.inf)
-    i = np.nan_to_num(error / allowed).argmax()
-    detail = f"at z = {z[i]:.15g}: expected {expected[i]:.15g}, observed {G[i]:.15g}"
-    return Check(name, float(error[i]), float(allowed[i]), detail)
+        if "no unitary" not in str(error):
+            raise  # the search has failed, which says nothing about the table
+        return Outcome(Check("window", np.inf, rtol, str(error)), tested)
+    inside = np.clip(G[tested], window.lower, window.upper)
+    check = _judge("window", z[tested], inside, G[tested], strict[tested], extra[tested])
+    return Outcome(check, tested)

@@ -1,177 +1,186 @@
-"""The vectors against the float64 product, and the tester against plausible mistakes."""
+"""The vectors themselves: that they are right, stay what they were, and vary every input."""
 
+import copy
+import hashlib
 import json
 import runpy
+import sys
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-import scipy.special
 
 import refcft
-from refcft import check, nnqft
-from refcft.golden import correlators, field_theory, reference
+from refcft import check
+from refcft.golden import build
 from refcft.golden.vector import GOLDEN
-from refcft.solvers import mlp
-from refcft.solvers.network import adam
-from tests.golden import port
+from tests.golden import product
+from validation import mutation_port
 
 VECTORS = refcft.vectors()
-STAGES = list(dict.fromkeys(vector.stage for vector in VECTORS))
-TRAINING = {name: getattr(port, name) for name in STAGES[:8] if name != "adam"}
-TRAINING |= {"adam": port.adam_step}
-RIGHT = {vector.id: vector.output for vector in VECTORS}
+RELEASED = refcft.vectors(stages=build.STAGES[:23])
+TRAINING = build.STAGES[:8]
 
 
-def answers(stages):
-    return {v.id: stages[v.stage](v.input) for v in VECTORS if v.stage in stages}
+def product_answer(vector, monkeypatch):
+    """None where the product computed the vector itself, or has no such piece of its own."""
+    v, name = vector.input, vector.id.split("/")[1]
+    if vector.family in ("loss", "gradient", "trajectory") and not product.fits_the_trainer(v):
+        return None
+    if vector.family == "spectral":
+        monkeypatch.setattr(product.regression, "CAUTION", v.get("caution", 1))
+        return product.spectral(name, v)
+    if vector.family == "smoothness":
+        return product.measure(name, v)
+    if "case" in v:
+        return product.correlator(v)
+    answer = getattr(product, vector.family, None)
+    return answer(v) if callable(answer) else None
 
 
-def first_failure(given):
-    return next(each for each in check(given).checks if not each.passed)
+def test_the_product_passes_vectors_that_it_did_not_compute(monkeypatch):
+    graded = set()
+    for vector in VECTORS:
+        answer = product_answer(vector, monkeypatch)
+        if answer is not None:
+            assert vector.check(answer)
+            graded.add(vector.stage)
+    assert {"gradient-coupled", "trajectory-varied", "spectral", "blocks-general"} < graded
+    assert len(graded) == 34
 
 
-def test_the_product_passes_vectors_that_it_did_not_compute():
-    given = answers(TRAINING | {"window": port.window, "flow": port.flow})
-    smooth = (v for v in VECTORS if v.stage == "smoothness")
-    given |= {v.id: port.measure(v.input, v.id.split("/")[1]) for v in smooth}
-    verdict = check(given)
-    assert verdict and len(verdict.checks) == 11 and "blocks" in verdict.left_out
+@pytest.mark.parametrize(("precision", "dtype"), [("double", np.float64), ("single", np.float32)])
+def test_a_plain_port_passes_every_stage(precision, dtype):
+    known = refcft.vectors(precision=precision)
+    answers = {v.id: mutation_port.answer(v.id, v.input, dtype) for v in known}
+    verdict = check(answers, precision=precision, require="all")
+    assert verdict and len(verdict.checks) == len(build.STAGES)
+    if precision == "single" and int(np.__version__[0]) > 1:  # NumPy 1 widens lone numbers
+        widened = {v.family for v in known if answers[v.id].dtype != np.float32}
+        assert widened == {"window", "exponents"} and not check(answers)
 
 
-def tanh_gelu(x, out=None):
-    return np.divide(1 + np.tanh(np.sqrt(2 / np.pi) * (x + 0.044715 * x**3)), 2, out=out)
+def test_the_released_vectors_are_unchanged_and_their_answers_still_pass():
+    records = [[v.id, v.input, v.output, v.rtol, v.atol] for v in RELEASED]
+    assert hashlib.sha256(json.dumps(records).encode()).hexdigest()[:16] == "a1b5466f9ded403d"
+    verdict = check({v.id: v.output for v in RELEASED})
+    assert verdict and sorted(verdict.left_out) == sorted(build.STAGES[23:])
+    for number, stage in enumerate(build.STAGES, 1):  # as a port looks for its file
+        assert [path.name for path in GOLDEN.glob(f"*-{stage}.json")] == [
+            f"{number:02}-{stage}.json"
+        ]
 
 
-def decoupled(state, g, rate, epsilon, recipe, step=adam.step):
-    shrink = recipe.learning_rate * recipe.weight_decay * state[0]
-    step(state, g - recipe.weight_decay * state[0], rate, epsilon, recipe)
-    state[0] -= shrink
+def test_what_is_stored_is_what_make_golden_writes():
+    stored = {vector.id: vector for vector in VECTORS}
+    questions = build.questions()
+    assert [question.id for question in questions] == [vector.id for vector in VECTORS]
+    assert len(stored) == len(VECTORS)
+    for question in questions[3::40]:  # make validate computes every output again
+        fresh, old = question.vector(), stored[question.id]
+        assert old.check(fresh.output) and fresh.mistakes.keys() == old.mistakes.keys()
+        assert fresh.single == pytest.approx(old.single, rel=0.9)  # mpmath's versions round apart
 
 
-def early_epsilon(t, recipe, constants=adam.constants):
-    return constants(t, recipe)[0], adam.EPSILON / np.sqrt(1 - adam.BETA2)
+def test_make_golden_never_changes_a_stored_vector(monkeypatch):
+    [question] = build.questions()[:1]
+    monkeypatch.setattr(build, "questions", lambda: [question])
+    first = VECTORS[0]
+    shorter = replace(first, output=[f"{float(x):.14e}" for x in first.output])
+    assert build.rebuilt([shorter]) == [shorter]
+    for other in replace(first, output=["1", "1"]), replace(first, rtol=1e-3), VECTORS[1]:
+        with pytest.raises(ArithmeticError, match="new id"):
+            build.rebuilt([other])
 
 
-def transposed(self, weights, layers=mlp.MLP.layers):
-    def read(W):
-        return W.reshape(*W.shape[:-2], *W.shape[:-3:-1]).swapaxes(-1, -2)
-
-    both = layers(self, weights)
-    return [np.concatenate([read(W[..., :-1, :]), W[..., -1:, :]], axis=-2) for W in both]
-
-
-def summed(*fields, Tables=port.Tables):
-    return Tables(*fields[:3], np.ones_like(fields[3]), *fields[4:])
-
-
-TANH_GELU = mlp.Activation(
-    tanh_gelu,
-    np.multiply,
-    lambda x, _: ((x + 1e-20j) * tanh_gelu(x + 1e-20j)).imag * 1e20,
-)
-PATCHES = [  # a change to the product; the stage that must catch it; the cause that it must name
-    (mlp.ACTIVATIONS, "gelu", TANH_GELU, "activation", reference.TANH_GELU),
-    (mlp.MLP, "layers", transposed, "forward", reference.TRANSPOSED),
-    (port, "Tables", summed, "loss", reference.SUMMED),
-    (
-        adam,
-        "learning_rate",
-        lambda t, r, f=adam.learning_rate: f(t + 1, r),
-        "schedule",
-        reference.OFF_BY_ONE,
-    ),
-    (
-        adam,
-        "learning_rate",
-        lambda t, r: r.learning_rate * r.gamma ** ((t - 1) // r.step_size),
-        "schedule",
-        reference.NO_MINIMUM,
-    ),
-    (adam, "step", decoupled, "adam", reference.DECOUPLED),
-    (adam, "constants", early_epsilon, "adam", reference.EARLY_EPSILON),
-]
+def leaves(value, path=()):
+    """Each input with the keys that lead to it, however deep in lists of objects it lies."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from leaves(item, (*path, key))
+    elif value and isinstance(value, list) and isinstance(value[0], dict):
+        for item in value:
+            yield from leaves(item, path)
+    elif value != []:
+        yield path, value
 
 
-@pytest.mark.parametrize(
-    ("owner", "name", "wrong", "stage", "cause"), PATCHES, ids=[p[-1] for p in PATCHES]
-)
-def test_a_wrong_line_in_training(owner, name, wrong, stage, cause, monkeypatch):
-    (monkeypatch.setitem if isinstance(owner, dict) else monkeypatch.setattr)(owner, name, wrong)
-    failure = first_failure(answers(TRAINING))
-    assert failure.name == stage and cause in failure.detail
+def frozen(value, path, constant):
+    """The same input, as a port would see it that had a constant in place of one key."""
+    if not path:
+        return copy.deepcopy(constant)
+    if isinstance(value, list):
+        return [frozen(item, path, constant) for item in value]
+    if path[0] not in value:
+        return value
+    return value | {path[0]: frozen(value[path[0]], path[1:], constant)}
 
 
-def floored(v):
-    return [
-        port.prefactor(v)[0],
-        v["z"] ** (2 * v["delta"]) / max((1 - v["z"]) ** (2 * v["delta"]), 1e-8),
-    ]
+def largest_failure(vectors, path, constant, enough):
+    """In tolerances. A port that cannot run with the constant fails too."""
+    worst = 0
+    for vector in vectors:
+        changed = frozen(vector.input, path, constant)
+        if changed != vector.input:
+            try:
+                result = vector.check(mutation_port.answer(vector.id, changed))
+            except (ValueError, TypeError, LookupError, ArithmeticError):
+                return np.inf
+            worst = max(worst, result.error / result.tolerance)
+            if worst > enough:
+                break
+    return worst
 
 
-def printed_bubble(v):
-    z, G = v["at"], refcft.exact(v["case"], v["at"])
-    if v["case"] != "ads2-bubble" or z < 0.01:
-        return G
-    logs = (z * z - 1) * np.log(1 - z) + (2 + z * z) * np.log(z)
-    return G - 9 / 250 * 14 * 180 * logs * sum((1 - z) ** k / k**3 for k in range(1, 999))
+NEW_AND_UNVARIED = [s for s in build.STAGES if f"{s}-varied" not in build.STAGES]
+ONLY_VALUES = {  # inputs that have fewer than three possible values
+    ("couplings-varied", ("net",)): 1,
+    ("spectral", ("features", "kind")): 2,
+    ("ising3d", ("case",)): 2,
+    ("free-varied", ("case",)): 2,
+    ("thermal-varied", ("case",)): 2,  # the stage `thermal` has the two with no parameter
+}
 
 
-def over_factorials(v):
-    network = nnqft.Network("gauss", v["width"], v["sigma_w"], v["sigma_b"])
-    return [
-        nnqft.coupling(network, [[0] * v["dim"]] * n) / scipy.special.factorial(n) for n in (4, 6)
-    ]
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("stage", NEW_AND_UNVARIED)
+def test_every_input_varies_and_none_can_be_ignored(stage):
+    members = [vector for vector in VECTORS if vector.stage == stage]
+    seen = defaultdict(dict)
+    for vector in members:
+        for path, value in leaves(vector.input):
+            seen[path][json.dumps(value)] = value
+    for path, values in seen.items():
+        assert len(values) >= ONLY_VALUES.get((stage, path), 3), path
+        if len(values) == 1 or (stage, path) == ("kernel-varied", ("width",)):
+            continue  # the kernel is the same at every width, and the stage tests just that
+        enough = 10 if stage == "window-varied" else 1e4  # a window's tolerance is its width
+        for constant in values.values():
+            assert largest_failure(members, path, constant, enough) > enough, (path, constant)
 
 
-def block_over_four_to_h(v):
-    h = v.get("h") or v["dimension"]
-    return (refcft.sl2_block(v["z"], h) if "h" in v else port.scipy_blocks(v)) / 4**h
+def test_leaving_out_weight_decay_fails_by_far():
+    for stage in ("adam-varied", "trajectory-varied"):
+        assert largest_failure(refcft.vectors(stages=stage), ("weight_decay",), 0.0, np.inf) > 1e8
 
 
-@pytest.mark.parametrize(
-    ("stage", "wrong", "cause"),
-    [
-        ("prefactor", floored, reference.FLOOR),
-        ("forward", lambda v: port.forward(v).astype("float32"), "float32"),
-        ("blocks", block_over_four_to_h, correlators.FOUR_TO_H),
-        ("blocks", port.scipy_blocks, "SciPy's hyp2f1"),
-        ("perturbative", printed_bubble, correlators.PRINTED_BUBBLE),
-        ("couplings", over_factorials, field_theory.FACTORIALS),
-    ],
-)
-def test_a_wrong_formula(stage, wrong, cause):
-    given = RIGHT | answers({stage: wrong})
-    if cause == "SciPy's hyp2f1" and check(given):
-        pytest.skip("this SciPy is right at large h")
-    failure = first_failure(given)
-    assert failure.name == stage and cause in failure.detail
-
-
-@pytest.mark.parametrize("spoilt", [None, float("nan"), "abc", [], [1, 2], {"a": 1}])
-def test_a_spoilt_answer_fails_its_stage(spoilt):
-    assert first_failure(RIGHT | {"schedule/501": spoilt}).name == "schedule"
-
-
-def test_missing_and_unknown_answers():
-    assert not check({}) and not check(RIGHT | {"schedule/typo": 1})
-    assert first_failure({"schedule/1": 5e-4}).name == "schedule"
-
-
-def test_the_commands(cli, tmp_path):
+def test_the_command_writes_the_stored_files(cli, tmp_path):
     written = [Path(path) for path in cli("vectors --json", tmp_path).data["files"]]
     assert [p.read_bytes() for p in written] == [p.read_bytes() for p in sorted(GOLDEN.iterdir())]
-    assert sum(path.stat().st_size for path in written) < 2e6 and len(RIGHT) == len(VECTORS)
-    for text, status in (json.dumps(RIGHT), 0), ("{}", 1), ("", 1), ('{"schedule/1": NaN}', 1):
-        (tmp_path / "answers").write_text(text)
-        result = cli("check --json", tmp_path / "answers")
-        assert (result.status, result.data["passed"]) == (status, status == 0)
+    assert sum(path.stat().st_size for path in written) < 500_000
+    assert refcft.vectors(tmp_path) == VECTORS
+    with pytest.raises(ValueError, match="holds no vectors"):
+        refcft.vectors(tmp_path / "elsewhere")
 
 
-def test_the_pytorch_example(tmp_path, monkeypatch, cli):
+@pytest.mark.parametrize(("words", "precision"), [([], "double"), (["float32"], "single")])
+def test_the_pytorch_example(words, precision, tmp_path, monkeypatch, cli):
     pytest.importorskip("torch")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["pytorch_port.py", *words])
     cli("vectors vectors")
     runpy.run_path(str(Path(__file__).parents[2] / "docs" / "pytorch_port.py"), run_name="__main__")
-    verdict = check("answers.json")
-    assert verdict and [each.name for each in verdict.checks] == STAGES[:8]
+    training = {vector.stage for vector in VECTORS if vector.family in TRAINING}
+    assert check("answers.json", precision=precision, require=training)

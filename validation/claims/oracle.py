@@ -1,4 +1,4 @@
-"""The exact formulas and blocks, the paper's misprints in them, and the golden vectors."""
+"""The exact formulas and blocks, and the paper's misprints in them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,10 +9,7 @@ from refcft._base.files import DATA, read_json
 from refcft._base.points import read_point
 from refcft._base.precision import Real, mp
 from refcft._base.types import Json
-from refcft.golden.build import build
 from refcft.golden.correlators import bubble_misprint
-from refcft.golden.grade import grade
-from refcft.golden.vector import vectors
 from refcft.oracles import free, ising3d, minimal, perturbative, thermal
 from refcft.oracles.blocks import sl2_block
 from refcft.oracles.cases import Case, block, case
@@ -32,7 +29,6 @@ def claims() -> Iterator[Claim]:
     yield from errata()
     yield _cases_beyond_the_paper()
     yield _blocks()
-    yield _golden_vectors()
 
 
 def crossing_residual(chosen: Case, at: Fraction, digits: int = 40) -> Real:
@@ -139,22 +135,6 @@ def _blocks() -> Claim:
         max(distances) < 1e-38,
         code="refcft/oracles/radial.py",
         test="test_four_dimensions",
-    )
-
-
-def _golden_vectors() -> Claim:
-    stored, rebuilt = vectors(), build()
-    verdict = grade({each.id: each.output for each in rebuilt}, stored)
-    same_inputs = [(v.id, v.input) for v in stored] == [(v.id, v.input) for v in rebuilt]
-    return Claim(
-        "ours",
-        "The golden vectors are what the code computes",
-        f"{len(stored)} stored vectors",
-        f"{sum(check.passed for check in verdict.checks)} of {len(verdict.checks)} stages agree",
-        "each vector's own",
-        verdict.passed and same_inputs,
-        code="refcft/golden/build.py",
-        test="test_the_product_passes_vectors_that_it_did_not_compute",
     )
 
 
