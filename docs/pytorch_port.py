@@ -1,20 +1,24 @@
-"""The eight training stages of the golden vectors in PyTorch, written from vectors.md alone.
+"""The training stages of the golden vectors in PyTorch. It follows vectors.md, and uses no refcft.
 
-refcft vectors vectors && python pytorch_port.py && refcft check answers.json
+refcft vectors vectors
+python pytorch_port.py && refcft check answers.json
+python pytorch_port.py float32 && refcft check answers.json --precision single
 """
 
 import json
+import sys
 from itertools import pairwise
 from pathlib import Path
 
 import torch
 
+DTYPE = torch.float32 if "float32" in sys.argv[1:] else torch.float64
 ACTIVATIONS = {"gelu": torch.nn.functional.gelu, "tanh": torch.tanh, "relu": torch.relu}
 OUTPUTS = {"linear": lambda f: f, "log": torch.exp, "arcsinh": lambda f: 2 * torch.sinh(f)}
 
 
 def tensor(values, requires_grad=False):
-    return torch.tensor(values, dtype=torch.float64, requires_grad=requires_grad)
+    return torch.tensor(values, dtype=DTYPE, requires_grad=requires_grad)
 
 
 def network(spec, weights, at):
@@ -25,7 +29,7 @@ def network(spec, weights, at):
         angles = torch.pi * x * torch.arange(1, widths[0] // 2 + 1)
         x = torch.stack([angles.sin(), angles.cos()], dim=-1).flatten(1)
     for layer, (fan_in, fan_out) in enumerate(pairwise(widths)):
-        if layer:
+        if layer > 0:
             x = ACTIVATIONS[spec["activation"]](x)
         size = fan_in * fan_out
         x = x @ weights[:size].view(fan_in, fan_out) + weights[size : size + fan_out]
@@ -37,21 +41,33 @@ def objective(spec, weights):
     """The crossing loss plus the anchor loss."""
     networks = weights.view(spec["networks"], -1)
 
-    def correlator(point):
+    def G(point):
         f = network(spec, networks[point["network"]], [point["at"]])[0]
         return point["low"] + point["prefactor"] * OUTPUTS[spec["output"]](f)
 
-    rows = spec["grid"]
-    a = torch.stack([correlator(row["left"]) for row in rows])
-    b = torch.stack([row["weight"] * correlator(row["right"]) + row["source"] for row in rows])
-    crossing = ((a - b) / (1 + a.abs() + b.abs())).square().mean()
-    misses = sum((correlator(anchor) - anchor["G"]) ** 2 for anchor in spec["anchors"])
+    def sides(row):
+        """A and B of each equation."""
+        if "equations" not in spec:
+            return G(row["left"]), row["weight"] * G(row["right"]) + row["source"]
+        left, right = (torch.stack([G(point) for point in row[side]]) for side in ("left", "right"))
+        right = tensor(row["weight"]) @ right + tensor(row["source"])
+        return left[spec["equations"]], right[spec["equations"]]
+
+    crossing = 0
+    for row in spec["grid"]:
+        A, B = sides(row)
+        crossing += ((A - B) / (1 + A.abs() + B.abs())).square().sum() / len(spec["grid"])
+    misses = sum((G(anchor) - anchor["G"]) ** 2 for anchor in spec["anchors"])
     return crossing + spec["anchor_weight"] * misses
 
 
 def learning_rate(spec, t):
+    """The rate at step t, which counts from 1."""
     decayed = spec["learning_rate"] * spec["gamma"] ** ((t - 1) // spec["step_size"])
     return max(decayed, spec["min_learning_rate"])
+
+
+# One function for each family of stages. Each takes a vector's input, and gives its answer.
 
 
 def activation(spec):
@@ -66,8 +82,8 @@ def forward(spec):
 
 
 def prefactor(spec):
-    z, power = spec["z"], 2 * spec["delta"]
-    return [z ** spec["gap"] / (1 - z) ** power, (z / (1 - z)) ** power]
+    z, power = tensor(spec["z"]), 2 * spec["delta"]
+    return [(z ** spec["gap"] / (1 - z) ** power).item(), ((z / (1 - z)) ** power).item()]
 
 
 def loss(spec):
@@ -92,7 +108,7 @@ def adam(spec):
     # PyTorch's step counts the updates already made; step() changes m and v in place.
     optimizer.state[w] = {"step": tensor(spec["t"] - 1), "exp_avg": m, "exp_avg_sq": v}
     optimizer.step()
-    return [w.item() - spec["w"], m.item(), v.item()]
+    return [(w - tensor(spec["w"])).item(), m.item(), v.item()]
 
 
 def trajectory(spec):
@@ -111,10 +127,10 @@ def trajectory(spec):
 
 def main():
     answers = {}
-    for stage in (activation, forward, prefactor, loss, gradient, schedule, adam, trajectory):
-        (path,) = Path("vectors").glob(f"*-{stage.__name__}.json")
-        for vector in json.loads(path.read_text(encoding="utf-8"))["vectors"]:
-            answers[vector["id"]] = stage(vector["input"])
+    for family in (activation, forward, prefactor, loss, gradient, schedule, adam, trajectory):
+        for path in Path("vectors").glob(f"??-{family.__name__}*.json"):  # loss, loss-varied, ...
+            for vector in json.loads(path.read_text(encoding="utf-8"))["vectors"]:
+                answers[vector["id"]] = family(vector["input"])
     Path("answers.json").write_text(json.dumps(answers, indent=1) + "\n", encoding="utf-8")
 
 
