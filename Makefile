@@ -10,7 +10,7 @@ export OMP_NUM_THREADS = 1
 export MKL_NUM_THREADS = 1
 export VECLIB_MAXIMUM_THREADS = 1
 
-.PHONY: validate test lint reproduce calibrate bench golden wheel-test
+.PHONY: validate test lint reproduce calibrate mutation bench golden wheel-test
 
 validate: $(ENVIRONMENT)  # the papers' claims; ONLY='flows smoothness' picks groups; FULL=1 prints all
 	@$(PYTHON) -m validation $(ONLY) $(if $(FULL),--full)
@@ -29,6 +29,10 @@ reproduce: $(ENVIRONMENT)  # full-size ensembles; rewrites data/reproduce.json a
 
 calibrate: $(ENVIRONMENT)  # errors and coverage; OPTIONS='--method network --trials 20'
 	$(PYTHON) -m validation.calibration $(OPTIONS)
+
+mutation: $(ENVIRONMENT)  # the share of planted mistakes that the golden vectors catch
+	$(PYTHON) -m validation.mutation.mutants
+	$(PYTHON) -m validation.mutation.mutants --precision single
 
 bench: $(ENVIRONMENT)  # ONLY='training' picks groups
 	$(PYTHON) -m validation.bench $(ONLY)

@@ -49,7 +49,9 @@ def test_a_wrong_formula_turns_validation_red(monkeypatch, tmp_path):
 def test_stored_rows_turn_red_if_the_training_changes(monkeypatch):
     boson = EXPERIMENTS[:1]
     assert stored.same_start(SUMMARY, boson).as_recorded
-    assert not stored.same_start(SUMMARY, [replace(boson[0], changes={"patience": 7000})]).as_recorded
+    assert not stored.same_start(
+        SUMMARY, [replace(boson[0], changes={"patience": 7000})]
+    ).as_recorded
 
     monkeypatch.setattr("refcft.solvers.network.adam.BETA2", 0.9989)
     assert not stored.same_start(SUMMARY, boson).as_recorded

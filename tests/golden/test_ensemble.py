@@ -7,9 +7,9 @@ import pytest
 
 from refcft import case, check, reconstruct
 from refcft.golden import ensemble
-from validation import mutation_training
+from validation.mutation import training
 
-SAMPLES = mutation_training.samples()
+SAMPLES = training.samples()
 RIGHT = SAMPLES["right"]
 Z, CURVES, LOSSES = RIGHT.z, RIGHT.curves, RIGHT.losses
 COMPARE = "--case gff-boson --ensemble --paper-settings --json"

@@ -9,10 +9,10 @@ import scipy.special
 import refcft
 from refcft.golden import blocks, correlators, field_theory, measures, reference, spectral
 from refcft.golden.answers import grade, in_working_order
-from validation import mutation
+from validation.mutation import mutants
 
 VECTORS = refcft.vectors()
-SOURCE = mutation.PORT.read_text(encoding="utf-8")
+SOURCE = mutants.PORT.read_text(encoding="utf-8")
 
 TANH_FORM = "np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))"
 GELU_SLOPE = "(1 + special.erf(x / math.sqrt(2))) / 2 + x * np.exp("
@@ -134,7 +134,7 @@ def verdict_on(family, changes):
     for old, new in zip(changes[::2], changes[1::2], strict=True):
         assert old in source
         source = source.replace(old, new)
-    port = {"__file__": str(mutation.PORT), "__name__": "port"}
+    port = {"__file__": str(mutants.PORT), "__name__": "port"}
     exec(source, port)
     # The slow stages are run only if the mistake is theirs.
     families = {"activation", "forward", "prefactor", "loss", "schedule", "adam", "kernel", family}
@@ -161,22 +161,22 @@ def test_scipys_hypergeometric_function_is_suspected():
 
 
 def test_random_mutants_are_caught():
-    """A sample of the cheap stages. `python -m validation.mutation` judges them all."""
+    """A sample of the cheap stages. `make mutation` judges them all."""
     stages = [
         s for s in in_working_order(VECTORS) if s.startswith(("activ", "forw", "adam", "beta"))
     ]
-    trial = mutation.Trial(refcft.vectors(stages=stages))
+    trial = mutants.Trial(refcft.vectors(stages=stages))
     used = set().union(*trial.calls.values())
-    chosen = [each for each in mutation.sample(600) if each.function.name in used]
+    chosen = [each for each in mutants.sample(600) if each.function.name in used]
     counts = Counter(map(trial.outcome, chosen))
-    assert counts[mutation.AT_ITS_STAGE] > 60 and not counts[mutation.MISSED]
+    assert counts[mutants.AT_ITS_STAGE] > 60 and not counts[mutants.MISSED]
 
 
 def test_the_measurement_sees_a_mutant_that_the_vectors_miss():
     def outcome(stages, change):
-        [mutant, *_] = [each for each in mutation.mutants() if change in str(each)]
-        return mutation.Trial(refcft.vectors(stages=stages)).outcome(mutant)
+        [mutant, *_] = [each for each in mutants.mutants() if change in str(each)]
+        return mutants.Trial(refcft.vectors(stages=stages)).outcome(mutant)
 
-    assert outcome("flow", "v['k_from']  ->  0") == mutation.MISSED
-    assert outcome("flow-varied", "v['k_from']  ->  0") == mutation.AT_ITS_STAGE
-    assert outcome("schedule", "abs(v['gamma'])") == mutation.HARMLESS
+    assert outcome("flow", "v['k_from']  ->  0") == mutants.MISSED
+    assert outcome("flow-varied", "v['k_from']  ->  0") == mutants.AT_ITS_STAGE
+    assert outcome("schedule", "abs(v['gamma'])") == mutants.HARMLESS

@@ -17,7 +17,7 @@ from refcft import check
 from refcft.golden import build
 from refcft.golden.vector import GOLDEN
 from tests.golden import product
-from validation import mutation_port
+from validation.mutation import port
 
 VECTORS = refcft.vectors()
 RELEASED = refcft.vectors(stages=build.STAGES[:23])
@@ -54,7 +54,7 @@ def test_the_product_passes_vectors_that_it_did_not_compute(monkeypatch):
 @pytest.mark.parametrize(("precision", "dtype"), [("double", np.float64), ("single", np.float32)])
 def test_a_plain_port_passes_every_stage(precision, dtype):
     known = refcft.vectors(precision=precision)
-    answers = {v.id: mutation_port.answer(v.id, v.input, dtype) for v in known}
+    answers = {v.id: port.answer(v.id, v.input, dtype) for v in known}
     verdict = check(answers, precision=precision, require="all")
     assert verdict and len(verdict.checks) == len(build.STAGES)
     if precision == "single" and int(np.__version__[0]) > 1:  # NumPy 1 widens lone numbers
@@ -125,7 +125,7 @@ def largest_failure(vectors, path, constant, enough):
         changed = frozen(vector.input, path, constant)
         if changed != vector.input:
             try:
-                result = vector.check(mutation_port.answer(vector.id, changed))
+                result = vector.check(port.answer(vector.id, changed))
             except (ValueError, TypeError, LookupError, ArithmeticError):
                 return np.inf
             worst = max(worst, result.error / result.tolerance)

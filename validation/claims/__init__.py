@@ -20,6 +20,7 @@ GROUPS = {  # in the order of the report, each with the heading of its rows that
     "positivity": "Proven windows",
     "finite_width": "Networks of finite width",
     "flows": "Flows",
+    "golden": "Checks for other people's code",
 }
 
 

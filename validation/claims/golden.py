@@ -10,8 +10,8 @@ from refcft.golden.answers import grade
 from refcft.golden.build import questions
 from refcft.golden.ensemble import compare, stored_ensemble
 from refcft.golden.vector import Vector, vectors
-from validation import mutation, mutation_port, mutation_training
 from validation.claims import Claim
+from validation.mutation import mutants, port, training
 
 MUTANTS = 120
 
@@ -43,9 +43,7 @@ def _rebuilt(stored: list[Vector]) -> Claim:
 
 
 def _plain_port(stored: list[Vector], precision: str, dtype: type) -> Claim:
-    answers = {
-        v.id: mutation_port.answer(v.id, v.input, dtype) for v in vectors(precision=precision)
-    }
+    answers = {v.id: port.answer(v.id, v.input, dtype) for v in vectors(precision=precision)}
     verdict = grade(answers, stored, precision, require="all")
     return Claim(
         "ours",
@@ -55,36 +53,36 @@ def _plain_port(stored: list[Vector], precision: str, dtype: type) -> Claim:
         f"{sum(map(bool, verdict.checks))} of {len(verdict.checks)} stages pass",
         "each vector's own",
         verdict.passed,
-        code="validation/mutation_port.py",
+        code="validation/mutation/port.py",
         test="test_a_plain_port_passes_every_stage",
     )
 
 
 def _mutants(stored: list[Vector]) -> Claim:
-    trial = mutation.Trial(stored, random_inputs=15)
-    counts = Counter(map(trial.outcome, mutation.sample(MUTANTS)))
-    caught, at_stage = mutation.shares(counts)
+    trial = mutants.Trial(stored, random_inputs=15)
+    counts = Counter(map(trial.outcome, mutants.sample(MUTANTS)))
+    caught, at_stage = mutants.shares(counts)
     return Claim(
         "ours",
         "The vectors catch 98% of a random sample of the mutants of that port with a wrong result",
         "",
         f"{caught:.1%}, and {at_stage:.1%} at their own stage. Of {MUTANTS} drawn, "
-        f"{counts[mutation.CRASHED]} crash and {counts[mutation.HARMLESS]} change no result "
+        f"{counts[mutants.CRASHED]} crash and {counts[mutants.HARMLESS]} change no result "
         "on 15 or more random inputs",
         "98%, the aim that was set beforehand",
         caught >= 0.98,
-        code="validation/mutation.py",
+        code="validation/mutation/mutants.py",
         test="test_random_mutants_are_caught",
     )
 
 
 def _trainings() -> Claim:
-    boson, samples = mutation_training.BOSON, mutation_training.samples()
+    boson, samples = training.BOSON, training.samples()
     ours = stored_ensemble(boson)
     passed = {name: compare(runs, boson, ours).passed for name, runs in samples.items()}
     return Claim(
         "ours",
-        f"Against our ensemble of the boson, {mutation_training.SAMPLE_RUNS} stored runs from "
+        f"Against our ensemble of the boson, {training.SAMPLE_RUNS} stored runs from "
         "other seeds pass, and as many with an anchor weight of 1, or with tanh, fail",
         "",
         "; ".join(f"{name}: {'passes' if ok else 'fails'}" for name, ok in passed.items()),

@@ -1,6 +1,6 @@
-"""How many unforeseen mistakes do the golden vectors catch? `python -m validation.mutation`.
+"""How many unforeseen mistakes do the golden vectors catch? `make mutation`.
 
-A *mutant* is mutation_port.py with one small change: another operator, constant, comparison or
+A *mutant* is port.py with one small change: another operator, constant, comparison or
 function, or a term left out. It is *caught* if it fails a vector. It is caught *at its stage* if
 the first failure is in the family of stages that first uses the function that was changed.
 
@@ -27,9 +27,9 @@ from refcft._base.streams import stream
 from refcft._base.types import Array, Json
 from refcft.golden.answers import in_working_order
 from refcft.golden.vector import Vector, vectors
-from validation.mutation_inputs import Draws
+from validation.mutation.inputs import Draws
 
-PORT = Path(__file__).with_name("mutation_port.py")
+PORT = Path(__file__).with_name("port.py")
 NOT_MUTATED = ("answer", "_converted", "_like", "_count")  # they hold no formula
 BEYOND_FLOAT32 = 1e-3  # a change that ten thousand roundings of float32 would not make
 

@@ -1,6 +1,6 @@
 """A port of every stage of the golden vectors, which follows docs/vectors.md and uses no refcft.
 
-It is the subject of `validation.mutation`, which plants mistakes in it. It is also a second route
+It is the subject of mutants.py, which plants mistakes in it. It is also a second route
 to each stored answer. It works in the precision of its inputs, so it is a float32 port as well.
 The exceptions are what needs mpmath (the bubble, N = 4, and Hurwitz's zeta function), the linear
 programme and the fixed point.
@@ -24,7 +24,7 @@ Input = dict[str, Any]
 Real = Any  # a float32 or a float64, or an array of them
 Layers = list[tuple[ndarray, ndarray]]
 
-OPE_TABLE = Path(__file__).parent.parent / "data" / "published" / "ising3d_ope.csv"
+OPE_TABLE = Path(__file__).parents[2] / "data" / "published" / "ising3d_ope.csv"
 MP, MP16 = mpmath.mp.clone(), mpmath.mp.clone()  # so that the global precision is left alone
 MP.dps, MP16.dps = 50, 16
 

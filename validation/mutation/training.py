@@ -1,4 +1,4 @@
-"""How often is `check --paper-settings` wrong? `python -m validation.mutation_training`.
+"""How often is `check --paper-settings` wrong? `python -m validation.mutation.training`.
 
 It trains the free boson again, from other seeds than the stored ensemble's. At the paper's settings
 every failure is a false alarm, and with a wrong setting every pass is a miss. That takes about 25
@@ -19,7 +19,7 @@ from refcft.golden.runs import Runs
 from refcft.oracles.cases import case
 from refcft.solve import reconstruct
 
-SAMPLES = Path(__file__).parent.parent / "tests" / "golden" / "ensembles.json"
+SAMPLES = Path(__file__).parents[2] / "tests" / "golden" / "ensembles.json"
 SAMPLE_RUNS = 20
 BOSON = case("gff-boson")
 ENSEMBLES: dict[str, Json] = {
