@@ -25,6 +25,7 @@ from refcft._base.inputs import (
     Number,
     integer,
     measured,
+    one_of,
     rational,
     rounded,
     spell,
@@ -138,8 +139,8 @@ class Problem:
         def store(name: str, value: object) -> None:
             object.__setattr__(self, name, value)  # the way to fill a frozen dataclass
 
-        store("kind", _one_of(kind, "kind", KINDS))
-        store("output", _one_of(output, "output", OUTPUTS))
+        store("kind", one_of(kind, "kind", KINDS, any_case=True))
+        store("output", one_of(output, "output", OUTPUTS, any_case=True))
         store("no_positivity", str(no_positivity))
         store("radius", _radius(radius))
         store("dim", None if dim is None else within(dim, "dim", 2, MAX_DIMENSION))
@@ -176,6 +177,13 @@ class Problem:
         """Whether the equation is (1.4): identical operators, on the line, with no source."""
         is_alone = not self.partners and self.radius is None and not self.is_modular
         return is_alone and self.weight == crossing.IDENTICAL_WEIGHT and self.source == "0"
+
+    @property
+    def variable(self) -> str:
+        """What a point is called: 'z', 'alpha/pi' or 'Im tau'."""
+        if self.is_modular:
+            return "Im tau"
+        return "z" if self.radius is None else "alpha/pi"
 
     @property
     def leading_power(self) -> Fraction:
@@ -408,12 +416,6 @@ class Problem:
                 raise ValueError(f"{name} does not apply to kind {self.kind}; leave it out")
         if self.kind == "annulus" and self.closed_gap is None:
             raise ValueError("an annulus needs the gap of its closed channel too; give closed_gap")
-
-
-def _one_of(value: str, name: str, allowed: tuple[str, ...]) -> str:
-    if not isinstance(value, str) or value.lower() not in allowed:
-        raise ValueError(f"{name} = {value!r:.40} is unknown; use one of {', '.join(allowed)}")
-    return value.lower()
 
 
 def _dimension(value: Number | None, name: str) -> Fraction | None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from refcft import modular
 from refcft._base.points import label
-from refcft._base.text import shortened, supported, table
+from refcft._base.text import shortened, table, with_errors
 from refcft._base.types import Array, Json
 from refcft.oracles.cases import Case
 from refcft.problem import Problem
@@ -162,7 +162,7 @@ class Reconstruction:
         text += f"+-{width[place]:.0%} at {self.variable} = {self.labels[place]}. "
         which, anchor = self.settings.spectral.best_anchor()
         owner = f" of correlator {which + 1}" if self.problem.partners else ""
-        variable = "Im tau" if self.problem.is_modular else "z"
+        variable = "Im tau" if self.problem.is_modular else "z"  # for a circle too: on the line
         text += f"A further anchor{owner} at {variable} = {anchor:g} would narrow it most"
 
         known = self.settings.spectral.problem
@@ -222,9 +222,7 @@ class Reconstruction:
     @property
     def variable(self) -> str:
         """What a point is."""
-        if self.problem.is_modular:
-            return "Im tau"
-        return "z" if self.problem.radius is None else "alpha/pi"
+        return self.problem.variable
 
     @property
     def labels(self) -> list[float | str]:
@@ -262,8 +260,7 @@ class Reconstruction:
         state = "converged" if self.converged else "not converged"
         lines = [f"Reconstruction by {self.method}, {state}, of {self.problem!r:.300}"]
         if self.G is not None and self.error is not None:
-            G = [supported(*pair) for pair in zip(self.G, self.error, strict=True)]
-            error = [supported(x, x) for x in self.error]
+            G, error = with_errors(self.G, self.error)
             lines.append(table({self.variable: self.labels, "G": G, "error": error}))
         elif self.G is not None:
             lines.append(table({self.variable: self.labels, "G": self.G}, digits=4))

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from refcft import crossing, modular
-from refcft._base.files import PathLike, read_json
-from refcft._base.inputs import Number, integer, rational, spell
+from refcft._base.files import FIGURE_FORMATS, PathLike, read_json
+from refcft._base.inputs import Number, integer, one_of, rational, spell
 from refcft._base.parallel import Progress, count_jobs
 from refcft._base.streams import MAX_SEED
 from refcft._base.text import supported
@@ -97,7 +97,7 @@ def reconstruct(
         raise ValueError(f"method {method} trains nothing, so it has no weights, losses or shards")
     else:
         indices = range(1)
-    if figure_format not in ("png", "pdf"):
+    if figure_format not in FIGURE_FORMATS:
         raise ValueError(f"figure_format = {figure_format!r:.40} is unknown; use png or pdf")
 
     if not no_anchor:
@@ -199,8 +199,7 @@ def _settings(
     """The request as Settings. Whatever is wrong with the problem itself is refused here."""
     if not isinstance(subject, Problem | Case):
         raise ValueError(f"{subject!r:.60} is not a problem; give a Problem or case('name')")
-    if method not in METHODS:
-        raise ValueError(f"method = {method!r} is unknown; use one of {', '.join(METHODS)}")
+    one_of(method, "method", METHODS)
     unknown = changes.keys() - {setting.name for setting in fields(Recipe)}
     if unknown:
         raise ValueError(f"there is no setting {min(unknown)!r}; see the fields of Recipe")

@@ -54,6 +54,12 @@ def test_spelling_is_exact(number):
     assert rational(spell(number)) == number
 
 
+@pytest.mark.parametrize("value", ["sqrt(2)/2", "nan", float("inf"), object()])
+def test_a_number_in_another_form_is_told_which_forms_there_are(value):
+    with pytest.raises(ValueError, match="finite number, given as a decimal or a fraction"):
+        rational(value)
+
+
 @pytest.mark.parametrize(
     ("text", "parts"),
     [

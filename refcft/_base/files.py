@@ -16,6 +16,7 @@ from refcft._base.types import Json
 PathLike = str | os.PathLike[str]
 
 MAX_BYTES = 200_000_000
+FIGURE_FORMATS = ("png", "pdf")
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel holds the data inside the package, and a checkout holds it alongside.

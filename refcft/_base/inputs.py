@@ -1,6 +1,7 @@
 """Numbers as users type them, kept exact."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from fractions import Fraction
@@ -37,7 +38,8 @@ def rational(value: Number, name: str = "value") -> Fraction:
         return Fraction(*value.as_integer_ratio())
     except (ValueError, ArithmeticError, AttributeError):
         raise ValueError(
-            f"{name} = {value!r:.60} is not a finite number; write 0.25, 1/4 or 2.5e-1"
+            f"{name} = {value!r:.60} must be a finite number, given as a decimal or a fraction; "
+            "write 0.25, 1/4 or 2.5e-1"
         ) from None
 
 
@@ -80,6 +82,19 @@ def integer(value: Number, name: str, least: int, most: int) -> int:
     if number.denominator != 1:
         raise ValueError(f"{name} = {value} is not an integer; use {least} to {most}")
     return int(number)
+
+
+def one_of(value: str, name: str, allowed: Collection[str], any_case: bool = False) -> str:
+    """One of the `allowed` words, which are in lower case. With `any_case`, capitals will do too.
+
+    >>> one_of("Torus", "kind", ["torus", "annulus"], any_case=True)
+    'torus'
+    """
+    if isinstance(value, str):
+        word = value.lower() if any_case else value
+        if word in allowed:
+            return word
+    raise ValueError(f"{name} = {value!r:.40} is unknown; use one of {', '.join(allowed)}")
 
 
 def spell(number: Fraction, digits: int | None = None) -> str:

@@ -8,6 +8,7 @@ never read or changed.
 import math
 import threading
 from collections.abc import Callable
+from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
@@ -44,6 +45,15 @@ def _context(kind: type, digits: int, thread: int) -> Context:
     context = kind()
     context.dps = digits
     return context
+
+
+def decades_below_one(x: Fraction) -> float:
+    """How many powers of ten a positive x lies below 1, even beyond the range of float64.
+
+    >>> decades_below_one(Fraction(1, 1000)), decades_below_one(Fraction(5))
+    (3.0, 0)
+    """
+    return max(math.log10(x.denominator) - math.log10(x.numerator), 0)
 
 
 def settled(formula: Formula, digits: int, guard: int = 0) -> Real:

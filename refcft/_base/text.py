@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 
 from refcft._base.files import plain
+from refcft._base.types import Array
 
 MOST_DIGITS = 15  # that a float64 is sure to hold
 
@@ -27,6 +28,17 @@ def supported(value: float, error: float) -> str:
     if "e+" in text and first_place < 5:
         return f"{float(text):.0f}"
     return text.replace(".e", "e").rstrip(".")
+
+
+def with_errors(values: Array, errors: Array) -> tuple[list[str], list[str]]:
+    """Two columns: the values as `supported` gives them, and their errors to two digits.
+
+    >>> import numpy as np
+    >>> with_errors(np.array([2.7071067]), np.array([0.00341]))
+    (['2.7071'], ['0.0034'])
+    """
+    shown = [supported(value, error) for value, error in zip(values, errors, strict=True)]
+    return shown, [supported(error, error) for error in errors]
 
 
 def table(columns: Mapping[str, Iterable[object]], digits: int = 8) -> str:

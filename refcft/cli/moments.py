@@ -7,7 +7,7 @@ from pathlib import Path
 from refcft._base import files
 from refcft._base.text import supported, table
 from refcft._base.types import Json
-from refcft.cli.report import Report, add_figure_format
+from refcft.cli.report import Report, add_figure_format, flag, given
 from refcft.nnqft import Moment, Network, appendix, measure, moments
 from refcft.nnqft.activations import ACTIVATIONS
 from refcft.nnqft.characteristic import FALSE_ALARM_RATE
@@ -73,7 +73,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Report:
     """Do the one of the three jobs that the options ask for."""
-    network = Network(**_given(args, "net", "width", "sigma_w", "sigma_b"))
+    network = Network(**given(args, "net", "width", "sigma_w", "sigma_b"))
     if args.samples is not None:
         _check_options(args, "--samples")
         return _samples(args, network)
@@ -84,16 +84,12 @@ def run(args: Namespace) -> Report:
     return _tables(args, network)
 
 
-def _given(args: Namespace, *names: str) -> Json:
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-
-
 def _check_options(args: Namespace, use: str) -> None:
     """Refuse, before any work, an option that this use would ignore or a folder that is no good."""
     for other_use, names in OPTIONS.items():
-        unused = [name for name in _given(args, *names) if name not in OPTIONS[use]]
+        unused = [name for name in given(args, *names) if name not in OPTIONS[use]]
         if unused:
-            option = "--" + unused[0].replace("_", "-")
+            option = flag(unused[0])
             raise ValueError(f"{option} applies to {other_use}, not to {use}; leave it out")
     if args.output_dir:
         folders = [args.output_dir, *args.output_dir.absolute().parents]
@@ -108,7 +104,7 @@ def _described(network: Network) -> Json:
 
 
 def _one_function(args: Namespace, network: Network) -> Report:
-    result = moments(network, args.at, progress=True, **_given(args, *SAMPLING, "estimator"))
+    result = moments(network, args.at, progress=True, **given(args, *SAMPLING, "estimator"))
     data = result._asdict() | {"network": _described(network)}
     return Report(data, f"{moment_table({'Gc': result})}\nfor {network}")
 
@@ -142,7 +138,7 @@ def _samples(args: Namespace, network: Network) -> Report:
 def _tables(args: Namespace, network: Network) -> Report:
     if args.width is not None and (network.net != "gauss" or args.cutoff is not None):
         raise ValueError("--width is that of the active RG, which these tables lack; use --widths")
-    options = _given(args, *SAMPLING, "widths", "sigmas", "cutoff", "at")
+    options = given(args, *SAMPLING, "widths", "sigmas", "cutoff", "at")
     tables = appendix(network, progress=True, **options)
     if args.output_dir:
         _write(tables, args.output_dir, args.figure_format)
@@ -170,7 +166,7 @@ def _write(tables: Tables, folder: Path, figure_format: str) -> None:
 
     if (folder / "multisets.csv").exists():  # every run writes this one
         for name in CAPTIONS.keys() - tables.keys():
-            for suffix in ("csv", "png", "pdf"):
+            for suffix in ("csv", *files.FIGURE_FORMATS):
                 (folder / f"{name}.{suffix}").unlink(missing_ok=True)
     for name, columns in tables.items():
         files.write_csv(folder / f"{name}.csv", columns)

@@ -1,8 +1,8 @@
 """Options that several verbs share: a case, or a whole problem."""
 
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
+from refcft.cli.report import flag, given
 from refcft.formats.problem_file import operator_pair, pair, read_problem
 from refcft.oracles.cases import Case, case
 from refcft.problem import Problem
@@ -51,10 +51,10 @@ def add_problem(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("your own problem")
     group.add_argument("--problem", metavar="FILE", help="a problem file")
     for name, (form, meaning) in (DEFINING | ADDING).items():
-        group.add_argument("--" + name.replace("_", "-"), metavar=form, help=meaning)
+        group.add_argument(flag(name), metavar=form, help=meaning)
     for name, (form, meaning) in LISTS.items():
         group.add_argument(
-            "--" + name, action="extend", nargs="+", default=[], metavar=form, help=meaning
+            flag(name), action="extend", nargs="+", default=[], metavar=form, help=meaning
         )
 
 
@@ -63,12 +63,12 @@ def read_subject(args: Namespace) -> Case | Problem:
 
     --anchor and --operator replace the lists that a case or a file had.
     """
-    defining = _given(args, DEFINING)
+    defining = given(args, *DEFINING)
     ways = [way for way in (args.case, args.problem, defining) if way]
     if len(ways) != 1 or (args.set and not args.case):
         raise ValueError("give one of: a case (with --set), --problem FILE, or --delta and --gap")
 
-    changes = _given(args, ADDING)
+    changes = given(args, *ADDING)
     if args.operator:
         changes["operators"] = [operator_pair(text) for text in args.operator]
     only_moves_anchors = args.case and not any("=" in text for text in args.anchor)
@@ -87,7 +87,3 @@ def read_subject(args: Namespace) -> Case | Problem:
     if changes:
         return chosen.problem.but(**changes)
     return chosen
-
-
-def _given(args: Namespace, options: dict[str, tuple[str, str]]) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in options if getattr(args, name) is not None}

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from refcft._base.text import supported, table
-from refcft._base.types import Array, Json
+from refcft._base.text import supported, table, with_errors
+from refcft._base.types import Json
 from refcft.cli.options import add_problem, read_subject
-from refcft.cli.report import Report, add_figure_format
+from refcft.cli.report import Report, add_figure_format, flag, given
 from refcft.oracles.cases import Case
 from refcft.result import Reconstruction, Values
 from refcft.settings import METHODS
@@ -52,35 +52,31 @@ def configure(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("training", "A case may have other defaults.").add_argument
     for setting in fields(Recipe):
-        flag = "--" + setting.name.replace("_", "-")
+        option = flag(setting.name)
         meaning = f"{setting.metadata['meaning']} ({setting.default})"
         if setting.type is str:
-            add(flag, default=SUPPRESS, choices=setting.metadata["allowed"], help=meaning)
+            add(option, default=SUPPRESS, choices=setting.metadata["allowed"], help=meaning)
         else:
-            add(flag, default=SUPPRESS, metavar="X", help=meaning)
+            add(option, default=SUPPRESS, metavar="X", help=meaning)
 
 
 def run(args: Namespace) -> Report:
     """Solve on the line, and then on any circles."""
-
-    def given(*names: str) -> dict[str, Any]:
-        return {name: getattr(args, name) for name in names if name in args}
-
     subject = read_subject(args)
     if args.radii:
         if "shard" in args:
             raise ValueError("circles need the whole line; merge the shards, then add --radii")
-        circles(subject.problem if isinstance(subject, Case) else subject, args.radii)
+        problem = subject.problem if isinstance(subject, Case) else subject
+        circles(problem, args.radii)  # so that bad radii are refused before the line is solved
 
-    shared = given(*SHARED, *(setting.name for setting in fields(Recipe)))
+    shared = given(args, *SHARED, *(setting.name for setting in fields(Recipe)))
     shared["progress"] = True
-    line = reconstruct(subject, args.at, **shared, **given(*LINE_ONLY))
+    line = reconstruct(subject, args.at, **shared, **given(args, *LINE_ONLY))
     data, results = line.summary(), [line]
     if args.radii and line.converged:
-        results += plane(line, args.radii, **shared)
-        data["circles"] = [
-            {"radius": each.problem.radius, **each.summary()} for each in results[1:]
-        ]
+        solved = plane(line, args.radii, **shared)
+        results += solved
+        data["circles"] = [{"radius": each.problem.radius, **each.summary()} for each in solved]
 
     text = "" if args.json else "\n\n".join(_text(result) for result in results)
     return Report(data, text, passed=all(result.converged for result in results))
@@ -130,12 +126,12 @@ def _columns(result: Reconstruction, values: Values, index: int) -> dict[str, An
     if values.error is None:
         columns["G"] = [f"{x:.3g}" for x in G]  # no method of the paper promises more
     else:
-        columns["G"], columns["error"] = _with_errors(G, values.error[index])
+        columns["G"], columns["error"] = with_errors(G, values.error[index])
     if values.spread is not None:
         columns["spread"] = [f"{x:.2g}" for x in values.spread[index]]
     if result.method != "spectral" and values.spectral is not None:
         assert values.spectral_error is not None
-        pair = _with_errors(values.spectral[index], values.spectral_error[index])
+        pair = with_errors(values.spectral[index], values.spectral_error[index])
         columns["spectral"], columns["its error"] = pair
     if result.refinement:
         window = result.refinement.window.columns()  # rounded outward
@@ -145,23 +141,15 @@ def _columns(result: Reconstruction, values: Values, index: int) -> dict[str, An
     if truth is not None:
         assert result.case
         columns["approximation" if result.case.entry.error else "exact"] = truth[index]
-        columns["miss (2.8), %"] = [
-            supported(x, abs(x)) for x in 100 * relative_error(G, truth[index])
-        ]
+        misses = 100 * relative_error(G, truth[index])
+        columns["miss (2.8), %"] = [supported(miss, abs(miss)) for miss in misses]
     return columns
 
 
-def _with_errors(values: Array, errors: Array) -> tuple[list[str], list[str]]:
-    shown = [supported(value, error) for value, error in zip(values, errors, strict=True)]
-    return shown, [supported(error, error) for error in errors]
-
-
 def _weight_columns(result: Reconstruction) -> dict[str, Any]:
-    dimensions, spins, weights, errors = (
-        np.array(part) for part in zip(*result.weights, strict=True)
-    )
+    dimensions, spins, weights, errors = map(np.array, zip(*result.weights, strict=True))
     columns: dict[str, Any] = {"dimension": dimensions, "spin": spins}
-    columns["weight"], columns["error"] = _with_errors(weights, errors)
+    columns["weight"], columns["error"] = with_errors(weights, errors)
     if result.refinement:
         columns |= result.refinement.window.weight_columns()
     return columns

@@ -1,8 +1,9 @@
-"""What a verb hands back to `main`, and the form that its figures take."""
+"""What any verb may need: its Report, and small tools for options. Nothing slow is imported."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from typing import NamedTuple
 
+from refcft._base.files import FIGURE_FORMATS
 from refcft._base.types import Json
 
 
@@ -21,4 +22,14 @@ class Report(NamedTuple):
 
 def add_figure_format(parser: ArgumentParser) -> None:
     """--figure-format, for a verb that writes figures."""
-    parser.add_argument("--figure-format", choices=("png", "pdf"), default="png", help="(png)")
+    parser.add_argument("--figure-format", choices=FIGURE_FORMATS, default="png", help="(png)")
+
+
+def flag(name: str) -> str:
+    """An argument's name as an option: z_min is --z-min."""
+    return "--" + name.replace("_", "-")
+
+
+def given(args: Namespace, *names: str) -> Json:
+    """The values, by name, of those of these options that have one."""
+    return {name: getattr(args, name) for name in names if getattr(args, name, None) is not None}

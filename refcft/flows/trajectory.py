@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from refcft._base.inputs import Number, integer, spell, within
+from refcft._base.inputs import Number, integer, one_of, spell, within
 from refcft._base.text import shortened, supported, table
 from refcft._base.types import Array, Estimate
 from refcft.flows import accuracy
@@ -231,8 +231,7 @@ def _check_options(
     scheme: str, order: Number | None, components: Number, eta: str | None, kappa: Number | None
 ) -> None:
     """Refuse an option that the scheme would not use."""
-    if scheme not in SCHEMES:
-        raise ValueError(f"scheme = {scheme!r} is unknown; use one of {', '.join(SCHEMES)}")
+    one_of(scheme, "scheme", SCHEMES)
     if scheme != "broken" and (eta is not None or kappa is not None):
         raise ValueError(f"the {scheme} scheme has no eta or kappa; use the broken scheme")
     if scheme == "untruncated" and order is not None:

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from functools import cache
 from math import factorial
 
-from refcft._base.inputs import Number, integer
+from refcft._base.inputs import Number, integer, one_of
 from refcft._base.precision import Context, Real
 from refcft.flows.series import Series
 
@@ -25,8 +25,7 @@ MAX_COMPONENTS = 10**9
 def check_modes(components: Number, eta: str = "none") -> int:
     """The number of field components, if it suits this form of eta."""
     n = integer(components, "components", 0, MAX_COMPONENTS)
-    if eta not in ETAS:
-        raise ValueError(f"eta = {eta!r} is unknown; use one of {', '.join(ETAS)}")
+    one_of(eta, "eta", ETAS)
     if eta == "radial" and n != 1:
         raise ValueError(f"the radial eta is for one component, not {n}; use the goldstone eta")
     return n

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from refcft._base.files import PathLike, read_json, write, write_csv, write_json
+from refcft._base.files import FIGURE_FORMATS, PathLike, read_json, write, write_csv, write_json
 from refcft._base.types import Array
 from refcft.formats import run_file, settings_file
 from refcft.formats.run_file import reading
@@ -205,7 +205,7 @@ def publish_circles(
     from refcft import plots
     from refcft.plots.plane import of_circles
 
-    for suffix in ("png", "pdf"):
+    for suffix in FIGURE_FORMATS:
         Path(parent, f"plane.{suffix}").unlink(missing_ok=True)
     drawn = [circle for circle in circles if circle.kept]
     if drawn:

@@ -16,7 +16,15 @@ from functools import cache
 from itertools import combinations
 
 from refcft._base.inputs import Number, integer
-from refcft._base.precision import FLOAT_DIGITS, MAX_DIGITS, Context, Real, mp, settled
+from refcft._base.precision import (
+    FLOAT_DIGITS,
+    MAX_DIGITS,
+    Context,
+    Real,
+    decades_below_one,
+    mp,
+    settled,
+)
 from refcft.nnqft import wick
 from refcft.nnqft.networks import Network, Point, Points, read_points
 from refcft.nnqft.neuron import Neuron
@@ -34,11 +42,16 @@ def to_float(value: Real, name: str) -> float:
     return float(value)
 
 
+def power_of_width(width: int, n: int) -> int:
+    """N^(n/2 - 1), by which the width divides a connected function of n legs."""
+    return width ** (n // 2 - 1)
+
+
 def _cancelled_digits(network: Network, points: Points) -> int:
     """Terms of order one cancel in a cumulant, down to at worst the cube of a covariance."""
     sizes = [abs(network.covariance(x, y)) for x in points for y in points]
     smallest = min((size for size in sizes if size > 0), default=Fraction(1))
-    return 3 * max(0, math.ceil(math.log10(smallest.denominator) - math.log10(smallest.numerator)))
+    return 3 * math.ceil(decades_below_one(smallest))
 
 
 class Correlators:
@@ -78,7 +91,7 @@ class Correlators:
         """G_c, at the network's width or at another. For two legs it is the kernel K."""
         if len(legs) == 2:
             return self.cumulant(legs) + self.bias_variance
-        return self.cumulant(legs) / (width or self.network.width) ** (len(legs) // 2 - 1)
+        return self.cumulant(legs) / power_of_width(width or self.network.width, len(legs))
 
     def full(self, width: int | None = None) -> Correlator:
         """The full correlators G, at the network's width or at another."""
@@ -95,13 +108,13 @@ class Correlators:
             if part:
                 factor = self.m.convert(self.network.output_moment(len(part)))
                 total += abs(derivative) * factor * self.neuron.error(part)
-        return total / self.network.width ** (len(legs) // 2 - 1)
+        return total / power_of_width(self.network.width, len(legs))
 
     def natural_size(self, legs: Legs) -> float:
         """The size that one neuron's part of G_c would have if nothing cancelled."""
         M = max(abs(float(self.neuron.moment(legs))), self.neuron.scale(legs))
         moment_of_g = float(self.network.output_moment(len(legs))) * M
-        return moment_of_g / self.network.width ** (len(legs) // 2 - 1)
+        return moment_of_g / power_of_width(self.network.width, len(legs))
 
     def is_exactly_zero(self, legs: Legs) -> bool:
         """Whether a G_c that has a closed form vanishes. No number of digits could show that."""

@@ -22,6 +22,11 @@ from refcft.nnqft.vertices import CutVertices, GaussVertices
 from refcft.nnqft.wick import Legs, multisets, splits
 
 
+def has_couplings(network: Network, cutoff: Number | None) -> bool:
+    """Whether the vertex integrals converge. Over all space, only the Gauss-net's do."""
+    return network.net == "gauss" or cutoff is not None
+
+
 class TreeMatching:
     """u4 and u6, from matching the tree diagrams to the connected functions on some points.
 
@@ -36,14 +41,16 @@ class TreeMatching:
         choose: Callable[[int, int], list[Legs]] = multisets,
     ) -> None:
         network = correlators.network
-        if cutoff is None and network.net != "gauss":
+        if not has_couplings(network, cutoff):
             name = network.activation.name
             raise ValueError(f"the vertex integrals of the {name} net diverge; give a cutoff")
         self.correlators = correlators
         self.chosen = {n: choose(len(correlators.points), n) for n in (4, 6)}
-        vertices = (
-            GaussVertices(correlators) if cutoff is None else CutVertices(correlators, cutoff)
-        )
+        vertices: GaussVertices | CutVertices
+        if cutoff is None:
+            vertices = GaussVertices(correlators)
+        else:
+            vertices = CutVertices(correlators, cutoff)
         self.tolerance = vertices.tolerance
         # Each of these is computed once for these points, and is forgotten with them.
         self.contact = cache(vertices.contact)

@@ -12,7 +12,7 @@ import numpy as np
 from refcft._base.inputs import Number
 from refcft._base.types import Estimate
 from refcft.nnqft import wick
-from refcft.nnqft.correlators import ORDERS, Correlators, connected, to_float
+from refcft.nnqft.correlators import ORDERS, Correlators, connected, power_of_width, to_float
 from refcft.nnqft.draws import centres_of, draw_neurons
 from refcft.nnqft.networks import Network, Point, read_points
 from refcft.nnqft.sampling import ROUNDING, Sampler
@@ -51,9 +51,9 @@ def importance_polynomial(correlators: Correlators, weights: Mapping[Legs, float
     ordered = wick.wick_ordering(lambda pair: float(correlators.cumulant(pair)), largest=2)
     total: Polynomial = defaultdict(float)
     for legs, weight in weights.items():
-        power_of_width = correlators.network.width ** (len(legs) // 2 - 1)
+        power = power_of_width(correlators.network.width, len(legs))
         for part, factor in ordered(legs).items():
-            total[part] += weight * factor / power_of_width
+            total[part] += weight * factor / power
     return total
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from refcft._base.inputs import Number
 from refcft._base.types import Estimate, Json
 from refcft.nnqft import active, wick
-from refcft.nnqft.correlators import ORDERS, Correlators, to_float
-from refcft.nnqft.couplings import TreeMatching
+from refcft.nnqft.correlators import ORDERS, Correlators, power_of_width, to_float
+from refcft.nnqft.couplings import TreeMatching, has_couplings
 from refcft.nnqft.draws import MAX_GAUSS_EXPONENT
 from refcft.nnqft.estimators import importance_polynomial, plain_polynomial
 from refcft.nnqft.networks import PAPER_POINTS, Network, Point, Points, read_points
@@ -82,8 +82,7 @@ def appendix(
     multisets: 30 rows of n, width, points, exact, plain
     deviations: 6 rows of n, width, exact, signal, background
     """
-    has_couplings = network.net == "gauss" or cutoff is not None
-    if neurons is not None and not has_couplings:
+    if neurons is not None and not has_couplings(network, cutoff):
         raise ValueError("neurons applies only to the couplings; give a cutoff, or leave it out")
     effort = NEURONS if neurons is None else neurons
     sampler = Sampler(seed, effort, bags, networks, jobs, executor, progress)
@@ -96,7 +95,7 @@ def appendix(
 
     correlators = Correlators(network.but(width=1), points)  # N enters only as a power
     tables = {}
-    if has_couplings:
+    if has_couplings(network, cutoff):
         rows = _couplings(TreeMatching(correlators, cutoff), listed, sampler)
         tables["couplings"] = _as_table(rows)
     if scan:
@@ -198,7 +197,7 @@ def _couplings(matching: TreeMatching, widths: Sequence[int], sampler: Sampler) 
         ]
         from_bags_alone, plain = matching.from_sums(*from_bags), matching.from_sums(*bounded)
         for i, n in enumerate((4, 6)):
-            power = width ** (n // 2 - 1)
+            power = power_of_width(width, n)
             row = {
                 "coupling": f"u{n}",
                 "width": width,

@@ -19,7 +19,7 @@ from refcft.nnqft.characteristic import (
     probes_of,
 )
 from refcft.nnqft.correlators import ORDERS, Correlators
-from refcft.nnqft.couplings import TreeMatching
+from refcft.nnqft.couplings import TreeMatching, has_couplings
 from refcft.nnqft.estimators import Moment, exact_value, true_deviation
 from refcft.nnqft.networks import MAX_POINTS, Network, Point, read_points
 from refcft.nnqft.passive import measured_starts
@@ -120,8 +120,9 @@ def measure(
     correlators = Correlators(network, read_points(at, range(1, MAX_POINTS + 1)))
     count, dim = len(correlators.points), len(correlators.points[0])
     outputs = _checked(outputs, count)
-    has_couplings = network.net == "gauss" or cutoff is not None
-    matching = TreeMatching(correlators, cutoff, _at_one_point) if has_couplings else None
+    matching = None
+    if has_couplings(network, cutoff):
+        matching = TreeMatching(correlators, cutoff, _at_one_point)
 
     chosen = wick.multisets(count, 2) + _at_one_point(count, 4) + _at_one_point(count, 6)
     if count in ORDERS[1:]:

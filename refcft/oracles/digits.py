@@ -9,7 +9,7 @@ import numpy as np
 
 from refcft._base.inputs import integer
 from refcft._base.points import Point, PointLike, read_point
-from refcft._base.precision import FLOAT_DIGITS, MAX_DIGITS, Real, mp
+from refcft._base.precision import FLOAT_DIGITS, MAX_DIGITS, Real, decades_below_one, mp
 from refcft._base.types import Array
 from refcft.oracles.interpolant import FEWEST_POINTS, interpolated
 from refcft.problem import Problem
@@ -77,19 +77,14 @@ def lost_digits(
         to_zero, to_one = point.middle, 1 - point.middle
     else:
         offset = abs(point.offset)
-        lost += _decades(offset) * (1 + cancels.at_line)
+        lost += decades_below_one(offset) * (1 + cancels.at_line)
         if point.euclidean:
             to_zero, to_one = abs(point.middle) + offset, abs(1 - point.middle) + offset
         else:
             to_zero, to_one = point.middle - offset, 1 - point.middle - offset
-    lost += _decades(to_zero) * (1 + cancels.at_zero)
-    lost += _decades(to_one) * (1 + cancels.at_one)
+    lost += decades_below_one(to_zero) * (1 + cancels.at_zero)
+    lost += decades_below_one(to_one) * (1 + cancels.at_one)
     return int(lost)
-
-
-def _decades(x: Fraction) -> float:
-    """How many powers of ten a positive x lies below 1, even beyond the range of float64."""
-    return max(math.log10(x.denominator) - math.log10(x.numerator), 0)
 
 
 def _read(at: PointLike, domain: Problem) -> Point:

@@ -51,16 +51,16 @@ def tricritical_spin(m: Context, z: Real, zbar: Real | None = None) -> Real:
     """
 
     def blocks(z: Real) -> Real:
-        return _su2_blocks(m, z, 2) * _su2_blocks(m, z, 3) ** -1
+        return su2_blocks(m, z, 2) * su2_blocks(m, z, 3) ** -1
 
     left = blocks(z)
     right = left.conjugate() if zbar is None else blocks(zbar)
-    X2, X3 = _triplet_weight(m, 2), _triplet_weight(m, 3)
+    X2, X3 = triplet_weight(m, 2), triplet_weight(m, 3)
     terms = [X2**a / X3**b * left[a, b] * right[a, b] for a in (0, 1) for b in (0, 1)]
     return m.re(m.fsum(terms))
 
 
-def _su2_blocks(m: Context, z: Real, k: int) -> Real:
+def su2_blocks(m: Context, z: Real, k: Real) -> Real:
     """M_k. Its rows are the singlet and triplet channels, and its columns two tensor structures."""
     p, F = m.one / (k + 2), m.hyp2f1
     singlet = [F(p, -p, 1 - 2 * p, z), z * F(1 + p, 1 - p, 2 - 2 * p, z) / k]
@@ -69,8 +69,8 @@ def _su2_blocks(m: Context, z: Real, k: int) -> Real:
 
 
 @lru_cache(maxsize=64)
-def _triplet_weight(m: Context, k: int) -> Real:
-    """X_k."""
+def triplet_weight(m: Context, k: Real) -> Real:
+    """X_k, the weight of the triplet channel of SU(2)_k relative to the singlet."""
     p = m.one / (k + 2)
     return _gamma_ratio(m, p) * _gamma_ratio(m, 3 * p) / (2 * _gamma_ratio(m, 2 * p)) ** 2
 

@@ -40,7 +40,7 @@ def read_points(problem: Problem, at: Points, name: str = "") -> tuple[Fraction,
     """One point or several, exactly. ValueError if there can be no window at one of them."""
     listed = list(at) if isinstance(at, Iterable) and not isinstance(at, str) else [at]
     integer(len(listed), "for positivity, the number of points", 0, MAX_POINTS)
-    name += variable(problem)
+    name += problem.variable
     allowed = IM_TAU_RANGE if problem.is_modular else Z_RANGE
 
     points = []
@@ -53,11 +53,6 @@ def read_points(problem: Problem, at: Points, name: str = "") -> tuple[Fraction,
             )
         points.append(within(point.middle, f"for positivity, {name}", *allowed))
     return tuple(points)
-
-
-def variable(problem: Problem) -> str:
-    """What a point of this problem is called."""
-    return "Im tau" if problem.is_modular else "z"
 
 
 def place(problem: Problem, at: Fraction) -> Place:

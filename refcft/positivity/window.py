@@ -16,7 +16,7 @@ from refcft.oracles.cases import Case
 from refcft.positivity.assumptions import Assumptions, assumptions_of, in_words
 from refcft.positivity.certificate import MAX_CONSTRAINTS, Certificate, Proof, Target
 from refcft.positivity.interval import LOWER, ONE, UPPER, Interval, outward
-from refcft.positivity.places import Points, float_places, place, read_points, variable
+from refcft.positivity.places import Points, float_places, place, read_points
 from refcft.positivity.programme import Programme
 from refcft.problem import Problem
 
@@ -95,7 +95,7 @@ class Window:
     def columns(self) -> dict[str, list]:
         """The bounds on G for a table, rounded outward."""
         return {
-            variable(self.problem): list(self.z),
+            self.problem.variable: list(self.z),
             "lower": [_ten_digits(x, ROUND_FLOOR) for x in self.lower],
             "upper": [_ten_digits(x, ROUND_CEILING) for x in self.upper],
             "half-width": [f"{100 * x:.2g}%" if x < 0.995 else None for x in self.half_width],
@@ -130,7 +130,7 @@ class Window:
         width, _, widest = max(zip(self.half_width.round(9), z.round(12), self.z, strict=True))
         extent = f"spans +-{width:.1%}" if width < 1 else "has no useful upper end"
         return (
-            f"The inputs do not fix the answer: at {variable(self.problem)} = {widest:.10g} the "
+            f"The inputs do not fix the answer: at {self.problem.variable} = {widest:.10g} the "
             f"window {extent}. It is widest there, so a further anchor there would help most."
         )
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from refcft._base.inputs import integer, within
+from refcft._base.inputs import integer, one_of, within
 
 LOSS_CUT = 1e-4  # unless a case has its own
 LEAST_GAIN = 1e-8  # a smaller drop of the loss is no improvement
@@ -54,8 +54,8 @@ class Recipe:
                 object.__setattr__(self, name, integer(value, name, *allowed))
             elif setting.type is float:
                 object.__setattr__(self, name, float(within(value, name, *allowed)))
-            elif value not in allowed:
-                raise ValueError(f"{name} = {value!r} is unknown; use one of {', '.join(allowed)}")
+            else:
+                one_of(value, name, allowed)
         if self.z_min >= self.z_max:
             raise ValueError(f"z_min = {self.z_min} is not below z_max = {self.z_max}; lower it")
         if self.n_points * self.width * self.depth > 3e7:

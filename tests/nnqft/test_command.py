@@ -100,7 +100,7 @@ def test_background_is_the_spread_over_bags():
     [
         ("--at 1 2 3", "number of points is 3"),
         ("--at 1,2 3", "coordinates"),
-        ("--at nan 1", "not a finite number"),
+        ("--at nan 1", "must be a finite number"),
         ("--at 0 1 --width 2.5", "an integer"),
         ("--at 0 1 --sigma-w 0", "sigma_w = 0"),
         ("--at 0 1 --sigma-b -1", "sigma_b = -1"),

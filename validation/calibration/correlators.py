@@ -10,6 +10,7 @@ from math import comb
 from typing import NamedTuple
 
 from refcft._base.precision import Context, Real
+from refcft.oracles import minimal
 
 Formula = Callable[[Context, Real, Real], Real]  # of the arithmetic, z and zbar
 
@@ -89,29 +90,14 @@ def vertex(delta: Fraction) -> Correlator:
     return Correlator(f"vertex({float(delta)})", delta, gap, G, gap, Fraction(0))
 
 
-def _gamma_ratio(m: Context, x: Real) -> Real:
-    return m.gamma(x) * m.rgamma(1 - x)
-
-
 def degenerate(t: Fraction) -> Correlator:
     """(7.2) at any t: phi_12 of M(m, m + 1) if t = m / (m + 1), and phi_21 if t is its inverse."""
 
     def G(m: Context, z: Real, zbar: Real) -> Real:
-        s = m.convert(t)
+        return minimal.phi12(m, z, m.convert(t), zbar)
 
-        def blocks(x: Real) -> tuple[Real, Real]:
-            identity = (1 - x) ** (1 - 3 * s / 2) * m.hyp2f1(1 - s, 2 - 3 * s, 2 - 2 * s, x)
-            other = (1 - x) ** (s / 2) * x ** (2 * s - 1) * m.hyp2f1(s, 3 * s - 1, 2 * s, x)
-            return identity, other
-
-        weight = -((_gamma_ratio(m, 2 - 2 * s) / (2 * s - 1)) ** 2)
-        weight *= _gamma_ratio(m, s) * _gamma_ratio(m, 3 * s - 1)
-        left, right = blocks(z), blocks(zbar)
-        return m.re(left[0] * right[0] + weight * left[1] * right[1])
-
-    scalar_gap = min(
-        4 * t - 2, Fraction(4)
-    )  # phi_13, or else the stress tensor times its conjugate
+    # The lightest scalar is phi_13, or else the stress tensor times its conjugate.
+    scalar_gap = min(4 * t - 2, Fraction(4))
     name = f"degenerate({t})"
     return Correlator(name, (3 * t - 2) / 2, min(scalar_gap, TWO), G, scalar_gap, Fraction(0))
 
@@ -121,22 +107,14 @@ def su2(level: Fraction) -> Correlator:
 
     def G(m: Context, z: Real, zbar: Real) -> Real:
         k = m.convert(level)
-        x, F = 1 / (k + 2), m.hyp2f1
+        left, right = minimal.su2_blocks(m, z, k), minimal.su2_blocks(m, zbar, k)
 
-        def blocks(w: Real) -> list[list[Real]]:
-            """The singlet and the triplet, each with its two SU(2) tensors."""
-            singlet = [F(x, -x, 1 - 2 * x, w), w * F(1 + x, 1 - x, 2 - 2 * x, w) / k]
-            triplet = [F(x, 3 * x, 1 + 2 * x, w), -2 * F(x, 3 * x, 2 * x, w)]
-            return [singlet, [w ** (2 * x) * each for each in triplet]]
+        def channel(row: int) -> Real:
+            """Each of the two SU(2) tensors has norm 1, and their overlap is 1/2."""
+            (a, b), (c, d) = left[row, :], right[row, :]
+            return a * c + b * d + (a * d + b * c) / 2
 
-        triplet_weight = _gamma_ratio(m, x) * _gamma_ratio(m, 3 * x)
-        triplet_weight /= (2 * _gamma_ratio(m, 2 * x)) ** 2
-        total = 0
-        for weight, (a, b), (c, d) in zip(
-            [1, triplet_weight], blocks(z), blocks(zbar), strict=True
-        ):
-            total += weight * (a * c + b * d + (a * d + b * c) / 2)
-        return m.re(total * ((1 - z) * (1 - zbar)) ** (x / 2))
+        return m.re(channel(0) + minimal.triplet_weight(m, k) * channel(1))
 
     gap = 4 / (level + 2)
     return Correlator(f"su2({float(level)})", 3 * gap / 8, gap, G, gap, Fraction(0))
