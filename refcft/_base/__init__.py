@@ -10,6 +10,7 @@
     text        tables for people to read
     files       reading, and writing without loss
     parallel    workers, and their progress
+    worker      what each of them runs
 
 Bad input raises ValueError everywhere in the package, with one line that gives the value, the rule
 and the way out. A computation that cannot reach its accuracy raises ArithmeticError.

@@ -1,4 +1,4 @@
-"""The only source of random numbers."""
+"""The random numbers of every computation that takes a seed."""
 
 import numpy as np
 

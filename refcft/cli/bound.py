@@ -5,13 +5,11 @@ from pathlib import Path
 
 from refcft.cli.options import add_problem, read_subject
 from refcft.cli.report import Report, add_figure_format
-from refcft.positivity import Window, bound, save, verify_file
+from refcft.positivity import bound, save, verify_file
 from refcft.positivity.window import CONSTRAINTS
 
 NO_RESULT = {"z": None, "lower": None, "upper": None, "weights": None}
 ALLOWED_WITH_VERIFY = ("verify", "output_dir", "figure_format", "json", "run")
-
-columns = Window.columns  # the bounds as `reconstruct --unitary` prints them
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

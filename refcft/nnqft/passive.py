@@ -16,7 +16,6 @@ from refcft.nnqft.couplings import TreeMatching
 from refcft.nnqft.networks import MAX_DIM, PAPER_POINTS, Network, read_points
 from refcft.nnqft.origin import field_strength, mass_squared, origin_couplings
 
-STARTS = ("canonical", "authors")
 AUTHORS_U6 = 50.0  # a constant of their script
 
 

@@ -21,16 +21,14 @@ LABELS = {
 }
 
 
-def flow_figure(
-    flows: Mapping[str, Flow], title: str = "", against_network: bool = False
-) -> Figure:
+def flow_figure(flows: Mapping[str, Flow], against_network: bool = False) -> Figure:
     """Each coupling against k, as in Fig. 7 of arXiv:2108.01403, for flows by their labels.
 
     A band shows the errors, which are mostly the truncation's. A dotted line marks a stop.
     against_network: add the authors' comparison of u4 with the network's at sigma_w(k).
     """
     names = [name for name in LABELS if _is_worth_a_panel(name, list(flows.values()))]
-    figure, axes = _some_panels(len(names) + 1 if against_network else len(names), title)
+    figure, axes = _some_panels(len(names) + 1 if against_network else len(names))
     for panel, name in zip(axes, names, strict=False):
         _against_k(panel, flows, name)
     if against_network:
@@ -39,10 +37,10 @@ def flow_figure(
     return figure
 
 
-def _some_panels(count: int, title: str = "") -> tuple[Figure, list[Axes]]:
+def _some_panels(count: int) -> tuple[Figure, list[Axes]]:
     """So many panels, in one row or two."""
     rows = 1 if count <= 3 else 2
-    figure, axes = panels(rows, math.ceil(count / rows), title)
+    figure, axes = panels(rows, math.ceil(count / rows))
     for unused in axes[count:]:
         unused.remove()
     return figure, axes[:count]

@@ -1,4 +1,4 @@
-"""A proven window as a band, with its anchors and any curves that should lie inside it."""
+"""A proven window as a band, with its anchors."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from refcft._base.types import Array, Curve
-from refcft.plots import BLUE, GREEN, GREY, ORANGE, RED, panels
-from refcft.positivity import Refinement, Window, bound
+from refcft._base.types import Array
+from refcft.plots import BLUE, RED, panels
+from refcft.positivity import Window, bound
 
 # Each grid is its own mirror image, so that one pair of bounds serves two points.
 GRID_Z = [f"{n}/40" for n in range(1, 40)]
@@ -22,12 +22,8 @@ class _Band(NamedTuple):
     upper: Array
 
 
-def figure(
-    result: Window | Refinement, estimate: Curve | None = None, exact: Curve | None = None
-) -> Figure:
+def figure(window: Window) -> Figure:
     """G with its window; and, if there is an upper bound, the same relative to the window's middle.
-
-    estimate, exact: further curves to draw.
 
     The band is proven on a grid over the whole range. That takes a further `bound`, unless the
     window's own points are as dense.
@@ -37,13 +33,7 @@ def figure(
     >>> len(drawing.axes)
     2
     """
-    window = result.window if isinstance(result, Refinement) else result
-    band = _band(window)
-    curves = [("estimate", estimate, ORANGE, "--"), ("exact", exact, GREY, ":")]
-    if isinstance(result, Refinement):
-        curves.insert(1, ("refined", result, GREEN, "-"))
-
-    problem = window.problem
+    problem, band = window.problem, _band(window)
     name, variable = ("Z", r"\mathrm{Im}\,\tau") if problem.is_modular else ("G", "z")
     anchor_at = np.array([anchor.at for anchor in problem.anchors], dtype=float)
     anchor_values = np.array([anchor.G.value for anchor in problem.anchors], dtype=float)
@@ -59,10 +49,7 @@ def figure(
     if band.lower.max() > 20 * band.lower.min():
         axes[0].set(yscale="log")
 
-    values = [(label, f(band.at), colour, style) for label, f, colour, style in curves if f]
     for panel, view in zip(axes, views, strict=True):
-        for label, G, colour, style in values:
-            panel.plot(band.at, view(band.at, np.asarray(G)), style, color=colour, label=label)
         if problem.anchors:
             shown = view(anchor_at, anchor_values)
             panel.plot(anchor_at, shown, "o", color=RED, markersize=5, label="anchor", zorder=3)

@@ -4,7 +4,7 @@ docs/positivity.md derives all of it. The files are in three groups:
 
     the proof     certificate, with assumptions, places, descendants, blocks, bernstein, interval
     the search    programme, with columns and simplex. No bound relies on these
-    the results   window, projection, saved
+    the results   window, projection, band, saved
 """
 
 from refcft.positivity.assumptions import require_positivity

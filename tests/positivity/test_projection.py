@@ -80,9 +80,9 @@ def band_of(panel):
 
 def test_the_figure_has_a_band_over_the_whole_range_that_closes_at_the_anchor():
     problem = Problem(3, 1, {"0.31": truth(0.31)})
-    G, relative = figure(refine(problem, truth, "1/2", constraints=2), exact=truth).axes
+    G, relative = figure(bound(problem, "1/2", constraints=2)).axes
     labels = [text.get_text() for text in G.get_legend().get_texts()]
-    assert labels == ["refined", "exact", "anchor", "proven window"]
+    assert labels == ["anchor", "proven window"]
 
     z = band_of(relative)
     assert z[0] < 0.03 and z[-1] > 0.97 and np.diff(z).max() < 0.026

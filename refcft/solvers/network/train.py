@@ -21,7 +21,7 @@ from refcft.solvers.run import Run
 from refcft.solvers.tables import Tables
 
 LEG = 500  # steps
-NODE_ERROR = 5e-9  # allowed in f / (1 + |f|) at an audit: half of what the manual promises
+NODE_ERROR = 5e-9  # allowed in f / (1 + |f|) at an audit: half of the 1e-8 that is aimed at
 GRID_ERROR = 1e-9  # allowed in the loss, relatively, for the coarse grid
 LINE_NODES = (12, 16, 24, 32, 48, 64, 96, 128, 192, 256)
 CIRCLE_NODES = (25, 33, 49, 65, 97, 129, 193)
