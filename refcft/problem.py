@@ -206,7 +206,8 @@ class Problem:
         Fraction(3, 10)
         """
         if self.is_modular:
-            return within(at, f"{name} (Im tau)".removeprefix("z "), "0.01", 100)
+            label = "(Im tau)" if name == "z" else f"{name} (Im tau)"
+            return within(at, label, "0.01", 100)
         if self.radius is not None:
             return within(at, f"{name} (the angle alpha / pi)", -2, 2)
         z = rational(at, name)
@@ -236,7 +237,7 @@ class Problem:
             raise ValueError("a point of a circle, a torus or an annulus is one real number")
 
         real = np.concatenate([z.real[z.imag == 0], zbar.real[z.imag == 0]])
-        if real.size:
+        if real.size:  # `point` refuses any that is outside the domain
             self.point(float(real.min()))
             self.point(float(real.max()))
         if np.any(z.imag):
@@ -290,7 +291,10 @@ class Problem:
         if not isinstance(self.weight, str):
             data["weight"] = list(self.weight)
         partners = [each.describe() for each in self.partners]
-        data["partner"] = partners[0] if len(partners) == 1 else partners or None
+        if len(partners) == 1:
+            data["partner"] = partners[0]
+        else:
+            data["partner"] = partners or None
         return data
 
     def __repr__(self) -> str:
@@ -370,7 +374,8 @@ class Problem:
         if partner.partners:
             raise ValueError("a partner has a partner; list them all as partners of the first")
         for name, value in shared.items():
-            if getattr(partner, name) not in (value, signature(Problem).parameters[name].default):
+            default = signature(Problem).parameters[name].default
+            if getattr(partner, name) not in (value, default):
                 raise ValueError(f"a partner has another {name} than the first; make them equal")
         return partner.but(**shared)
 

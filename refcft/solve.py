@@ -90,10 +90,11 @@ def reconstruct(
     settings = _settings(subject, method, no_anchor, known, recipe)
     z, zbar = _points(settings, at)
     indices = _indices(num_runs, shard)
+    is_sharded = indices.step > 1
     if method == "network":
         seed = integer(seed, "seed", 0, MAX_SEED)
         settings = replace(settings, seed=seed, loss_history=bool(loss_history))
-    elif weights or loss_history or len(indices) < integer(num_runs, "num_runs", 1, MAX_RUNS):
+    elif weights or loss_history or is_sharded:
         raise ValueError(f"method {method} trains nothing, so it has no weights, losses or shards")
     else:
         indices = range(1)
@@ -156,7 +157,8 @@ def plane(line: Reconstruction, radii: Sequence[Number], **options: Any) -> list
     known = line.settings.known or line.problem
     results = []
     for circle in circles(known, radii):
-        radius = circle.radius or Fraction(0)
+        radius = circle.radius
+        assert radius is not None
         near, far = line([float(HALF - radius), float(HALF + radius)]).tolist()
         circle = circle.but(anchors={1: near, 0: far})
         H_near, H_far = np.array([near, far]) - low_terms(circle, np.array([1.0, 0.0]))
@@ -209,9 +211,8 @@ def _settings(
     if no_anchor:
         if method in ("kernel", "chebyshev"):
             raise ValueError(f"method {method} needs an anchor; give one, or use another method")
-        problem = problem.but(
-            anchors=(), partner=[each.but(anchors=()) for each in problem.partners]
-        )
+        partners = [each.but(anchors=()) for each in problem.partners]
+        problem = problem.but(anchors=(), partner=partners)
     if not problem.is_modular:
         crossing.require_consistent(problem)
     for correlator in problem.correlators:
@@ -285,7 +286,7 @@ def _indices(num_runs: int, shard: tuple[int, int]) -> range:
 
 
 def _require_possible(settings: Settings, z: Array, zbar: Array, count: int, unitary: bool) -> None:
-    """Fail now, and not after the training."""
+    """Fail now, and not after the training. Each step is tried here only for what it may raise."""
     problem, recipe = settings.on_line, settings.recipe
     if settings.method == "spectral":
         on_line = z[z == zbar].real
@@ -298,7 +299,9 @@ def _require_possible(settings: Settings, z: Array, zbar: Array, count: int, uni
         modular.from_line(settings.problem, z, lambda points: curves(problem, recipe, [], points))
 
     floats = len(problem.correlators) * (settings.mlp.size + len(z))
-    if count * (floats + settings.loss_history * recipe.max_epochs) > MAX_KEPT_FLOATS:
+    if settings.loss_history:
+        floats += recipe.max_epochs
+    if count * floats > MAX_KEPT_FLOATS:
         raise ValueError(f"{count} runs of this size would need over 4 GB; use shards")
 
     if unitary:
@@ -307,7 +310,7 @@ def _require_possible(settings: Settings, z: Array, zbar: Array, count: int, uni
         if np.any(z != zbar):
             raise ValueError("positivity gives a window only on the line; use real points")
         positivity.require_positivity(settings.problem, z)
-        if settings.method == "network":
+        if settings.method == "network":  # one bound shows if no unitary G meets the inputs
             positivity.bound(settings.problem, [1 if settings.problem.is_modular else "1/2"])
 
 

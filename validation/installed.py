@@ -23,6 +23,8 @@ COMMANDS = {
 
 
 def main() -> None:
+    """Each source gets a fresh environment. The first command that fails ends the test."""
+
     def run(*words: object) -> None:
         subprocess.run(list(map(str, words)), cwd=folder, check=True, stdout=subprocess.DEVNULL)
 

@@ -113,6 +113,8 @@ def in_order(
 
 
 class _ThisProcess(Executor):
+    """No workers: each task is done at once, where it is submitted."""
+
     def submit(self, function: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         future: Future[T] = Future()
         future.set_result(function(*args, **kwargs))
@@ -160,6 +162,7 @@ class _Pool(Executor):
         return result
 
     def close(self) -> None:
+        """End the workers, even in mid-task."""
         for process in self.processes:
             process.kill()
         self.threads.shutdown(cancel_futures=True)

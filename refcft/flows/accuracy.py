@@ -64,8 +64,13 @@ def truncation(solve: Scheme, start: Start, rows: Rows) -> Array:
 
 
 def from_start(solve: Scheme, moved: Sequence[Sequence[Start]], rows: Rows) -> Array:
-    """For each coupling, the further of its two `moved` starts. These are added up, which is safe
-    whatever the correlation of the couplings' errors."""
+    """What the errors of the starting couplings would change.
+
+    moved: for each coupling, the two starts with that one moved down and up by its error.
+
+    The farther flow of each pair counts. These distances are added up, which is safe whatever the
+    correlation of the couplings' errors.
+    """
     total = np.zeros(np.shape(rows.states))
     for pair in moved:
         try:

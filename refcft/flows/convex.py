@@ -63,7 +63,8 @@ def legendre_flow(
     rows = stage.read(sources.row)
     while rows.stopped == falls(ROOM):
         rho, G = sources.rho, stage.states[-1]
-        k, *later = rest = rows.remaining(scales)
+        rest = rows.remaining(scales)
+        k, *later = rest
         if later == [0] and start.dim > 2 and 1 / G[0] < FLAT[tolerance] * k * k:
             return rows.followed_by(_to_the_limit(start, k, rows.states[-1]))
         if _width(rho, G) < narrowest:

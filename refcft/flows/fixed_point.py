@@ -124,9 +124,8 @@ def _solved(model: Model, order: int | None) -> Exponents:
         raise ArithmeticError("the linearised flow is singular") from error
     errors[values == 0] = 0  # eta, in the LPA
     nu, omega, eta, kappa, l2 = values.tolist()
-    return Exponents(
-        nu, omega, eta, kappa, l2, dict(zip(NAMES, errors.tolist(), strict=True)), order
-    )
+    errors_by_name = dict(zip(NAMES, errors.tolist(), strict=True))
+    return Exponents(nu, omega, eta, kappa, l2, errors_by_name, order)
 
 
 def _relative_error(result: Exponents) -> float:

@@ -54,9 +54,8 @@ def from_potential(model: Model) -> tuple[Array, Array]:
 @cache
 def _chebyshev(count: int) -> tuple[Array, Array]:
     """Chebyshev's nodes on the interval from 0 to 1, and the matrix of the derivative there."""
-    x = 2 - 2 * np.cos(
-        np.linspace(0, np.pi, count)
-    )  # a length of 4 keeps Lagrange's products small
+    angles = np.linspace(0, np.pi, count)
+    x = 2 - 2 * np.cos(angles)  # a length of 4 keeps Lagrange's products small
     return x / 4, 4 * lagrange_derivative(x)
 
 
@@ -68,10 +67,12 @@ class _Potential(NamedTuple):
 
     @property
     def chi(self) -> Array:
+        """The nodes."""
         return self.reach * _chebyshev(len(self.w))[0]
 
     @property
     def derivative(self) -> Array:
+        """The matrix of d/dchi at the nodes."""
         return _chebyshev(len(self.w))[1] / self.reach
 
     def weights_at(self, chi: Array) -> Array:
@@ -124,6 +125,7 @@ def _linearised(model: Model, potential: _Potential) -> tuple[Array, Array]:
 
 
 def _newton(model: Model, potential: _Potential) -> _Potential:
+    """The fixed point near this potential, by Newton's method."""
     for _ in range(10):
         has_minimum = potential.w[0] < 0 < potential.w[-1]
         if not (has_minimum and np.isfinite(potential.w).all()):
@@ -188,6 +190,5 @@ def _measured(model: Model, potential: _Potential) -> Array:
     relevant, omega = eigenvalues[lowest_eigenvalues(eigenvalues)].real
     kappa, l2, _ = potential.minimum(potential.w)
     unit = ball(math, model.dim)  # of chi
-    return np.array(
-        [-1 / relevant, omega, _eta(model, potential, potential.w), kappa * unit, l2 / unit]
-    )
+    eta = _eta(model, potential, potential.w)
+    return np.array([-1 / relevant, omega, eta, kappa * unit, l2 / unit])

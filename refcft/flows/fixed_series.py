@@ -18,7 +18,7 @@ from refcft._base.types import Array
 from refcft.flows.wetterich import anomalous_dimension, ball, beta_broken
 
 SAFE_ORDER = 16  # from here on, the solution at one order is a good guess for the next
-SWING = 6  # the truncation error oscillates, and this many orders hold a whole period
+HIGHER_ORDERS = 6  # the truncation error oscillates, and this many hold a whole period
 DIM_STEP = 0.04
 ARTEFACT = 10  # no relevant eigenvalue exceeds d in size; far larger ones belong to the truncation
 DIGITS = 60  # half of them go to a finite difference
@@ -35,12 +35,12 @@ class Model(NamedTuple):
 def from_series(model: Model, order: int) -> tuple[Array, Array]:
     """(nu, omega, eta, kappa, l2) at this order, and their errors.
 
-    An error is twice the largest distance to the values at `SWING` higher orders.
+    An error is twice the largest distance to the values at several higher orders.
     """
     values = values_at(model, order)
     distance = np.spacing(values)
     first = max(order, SAFE_ORDER) + 1
-    for higher in range(first, first + SWING):
+    for higher in range(first, first + HIGHER_ORDERS):
         distance = np.maximum(distance, abs(values_at(model, higher) - values))
     return values, 2 * distance
 
@@ -149,7 +149,8 @@ def _measured(model: Model, precise: Model, x: Array) -> Array:
         return (m.fdot(u, J_v) / m.fdot(u, v)).real
 
     relevant, omega = map(eigenvalue, lowest_eigenvalues(1 / reciprocals))
-    kappa, l2, *_ = couplings = _couplings(point)
+    couplings = _couplings(point)
+    kappa, l2 = couplings[:2]
     eta = anomalous_dimension(_volume(precise), precise.dim, 1, couplings, precise.eta)
     unit = ball(m, precise.dim) / _volume(precise)  # of chi
     return np.array([-1 / relevant, omega, eta, kappa * unit, l2 / unit], dtype=float)

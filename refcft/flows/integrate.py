@@ -44,9 +44,9 @@ class Rows(NamedTuple):
 
     def followed_by(self, later: "Rows") -> "Rows":
         """These rows and those of a flow over the `remaining` scales, without the joint."""
-        return later._replace(
-            k=self.k[:-1] + later.k[1:], states=self.states[:-1] + later.states[1:]
-        )
+        k = self.k[:-1] + later.k[1:]
+        states = self.states[:-1] + later.states[1:]
+        return later._replace(k=k, states=states)
 
     def read(self, convert: Callable[[float, Array], Sequence[float]]) -> "Rows":
         """The same rows, with each state replaced by `convert(k, state)`."""
@@ -94,9 +94,11 @@ class _Clock:
         self.unit = min(k for k in scales if k > 0)
 
     def t(self, k: float) -> float:
+        """The time at a scale."""
         return math.log1p((k - self.lowest) / self.unit)
 
     def k(self, t: float) -> float:
+        """The scale at a time."""
         return self.lowest + self.unit * math.expm1(t)
 
     def per_time(self, rates: Rates) -> Rates:
@@ -181,7 +183,8 @@ def _first_crossing(solver: "OdeSolver", clock: _Clock, guards: Guards) -> tuple
     def value(t: float, name: str) -> float:
         return guards[name](clock.k(t), state_at(t))
 
-    when = {name: brentq(value, solver.t_old, solver.t, (name,), 1e-300) for name in crossed}
+    last_step = solver.t_old, solver.t
+    when = {name: brentq(value, *last_step, args=(name,), xtol=1e-300) for name in crossed}
     first = min(crossed, key=lambda name: abs(when[name] - solver.t_old))
     return when[first], first
 

@@ -133,9 +133,8 @@ class Folder:
             from refcft.positivity.saved import describe_refinement
 
             indices = [run.index for run in result.kept]
-            write_json(
-                self.path / WINDOW, describe_refinement(result.refinement) | {"runs": indices}
-            )
+            content = describe_refinement(result.refinement) | {"runs": indices}
+            write_json(self.path / WINDOW, content)
         if result.kept:
             write_csv(self.path / CURVE, _curve(result))
             plots.save(result.plot(), self.path / f"figure.{figure_format}")
@@ -162,11 +161,10 @@ class Folder:
         return replace(result, refinement=refine(result.problem, result, z))
 
     def _gives_its_loss(self, run: Run) -> bool:
-        """A run of format 1 does not say whose it is. But a stranger would give another loss."""
+        """A run of format 1 does not name its settings. But others would give another loss."""
         tables = self.settings.tables
-        if np.any(
-            abs(run.anchors - tables.anchors) > tables.anchor_errors + 1e-12 * abs(run.anchors)
-        ):
+        allowed = tables.anchor_errors + 1e-12 * abs(run.anchors)
+        if np.any(abs(run.anchors - tables.anchors) > allowed):
             return False
         if not run.is_finite:
             return True

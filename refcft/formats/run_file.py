@@ -75,11 +75,9 @@ def read_finished(path: Path, settings: Settings) -> tuple[Run, str | None]:
             nodes=int(record["nodes"]),
             losses=None if record["losses"] is None else np.array(record["losses"], float),
         )
-        is_whole = run.anchors.shape == (sum(len(each.anchors) for each in correlators),)
-        is_trained = run.steps > 0
-        if not (is_whole and np.isfinite(weights).all()) or is_trained != (
-            settings.method == "network"
-        ):
+        anchors_fit = run.anchors.shape == (sum(len(each.anchors) for each in correlators),)
+        steps_fit = (run.steps > 0) == (settings.method == "network")  # only a network takes any
+        if not (anchors_fit and steps_fit and np.isfinite(weights).all()):
             raise ValueError("its anchors, weights or steps do not fit the settings")
     return run, record.get("settings")
 

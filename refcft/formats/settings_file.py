@@ -120,6 +120,6 @@ def _from_format_1(problem: Json) -> Json:
         problem["partner"] = partner
         try:
             Problem(**problem)
-        except ValueError:
+        except ValueError:  # its own equation, which was never used, contradicts the first's
             del partner["weight"], partner["source"]
     return problem

@@ -82,9 +82,8 @@ class Table:
         return cls(source, tuple(names), cells, np.broadcast_to(rows[:, None], cells.shape))
 
     def __repr__(self) -> str:
-        return (
-            f"<Table {self.source}: {len(self.cells)} rows of the columns {[*self.names]!s:.200}>"
-        )
+        names = list(self.names)
+        return f"<Table {self.source}: {len(self.cells)} rows of the columns {names!s:.200}>"
 
     def find(self, name: str) -> int | None:
         """The column of this name, in any letter case, or None. 'G' also finds 'G(z)'."""
@@ -235,9 +234,8 @@ def read_curve(curve: CurveLike | Table, largest: float = 1) -> TabulatedCurve:
     G[regular], G_rounding[regular] = inner.column(G_column), inner.rounding(G_column)
     error_column = table.find("error")
     if error_column is not None:
-        error[regular] = [
-            number(cell, table.decimal_comma) or 0 for cell in inner.labels(error_column)
-        ]
+        cells = inner.labels(error_column)
+        error[regular] = [number(cell, table.decimal_comma) or 0 for cell in cells]
     _require_one_value(z, G, table, G_column)
     return TabulatedCurve(z, G, table.rounding(z_column), G_rounding, abs(error))
 

@@ -57,9 +57,8 @@ def probes_of(correlators: Correlators) -> list[Probe]:
         variance = max(float(correlators.connected((i, i))) for i in columns)
         t = FREQUENCIES / (math.sqrt(variance) or 1)
         points = [correlators.points[i] for i in columns]
-        means = [
-            _mean_cosine(correlators.network, points, np.append(t, 2 * t[-1]), n) for n in RULES
-        ]
+        with_one_more = np.append(t, 2 * t[-1])
+        means = [_mean_cosine(correlators.network, points, with_one_more, n) for n in RULES]
         probes.append(Probe(columns, t, means[-1], 10 * np.ptp(means, axis=0)))
     return probes
 
@@ -114,7 +113,6 @@ def largest_discrepancy(probes: list[Probe], outputs: Array) -> Discrepancy:
             allowed = np.sqrt(2 * (variance + variance_error) * L_over_R) + 4 * L_over_R / 3 + error
             j = np.argmax(distance / allowed)
             F = " - ".join(f"f{i}" for i in probe.columns)
-            found.append(
-                Discrepancy(float(distance[j] / allowed[j]), f"{name}({probe.t[j]:.3g} ({F}))")
-            )
+            comparison = f"{name}({probe.t[j]:.3g} ({F}))"
+            found.append(Discrepancy(float(distance[j] / allowed[j]), comparison))
     return max(found)

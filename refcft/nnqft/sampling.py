@@ -132,9 +132,8 @@ class Sampler:
         arguments = network, directions, Products(products), centres, pairs
         tasks = (arguments for _ in range(batches))
         jobs = self._jobs_for(network, self.neurons)
-        return _average(
-            coefficients, self._run(_means_over_neurons, tasks, batches, jobs, "neurons")
-        )
+        means = self._run(_means_over_neurons, tasks, batches, jobs, "neurons")
+        return _average(coefficients, means)
 
     def plain(
         self, network: Network, points: Points, polynomials: Sequence[Polynomial]

@@ -47,9 +47,8 @@ def route(point: Point, dimension: Fraction, spin: int, dim: Fraction, digits: i
     """
 
     def diagonal(m: Context) -> Real:
-        return diagonal_block(
-            m, m.convert(point.middle), m.convert(dimension), spin, m.convert(dim)
-        )
+        z = m.convert(point.middle)
+        return diagonal_block(m, z, m.convert(dimension), spin, m.convert(dim))
 
     def series(m: Context) -> Real:
         return radial_block(m, *point.cross_ratios(m), m.convert(dimension), spin, m.convert(dim))
@@ -135,7 +134,7 @@ def _hyper(m: Context, upper: list[Real], lower: list[Real], x: Real) -> Real:
 
     There we sum it by the acceleration of Cohen, Rodriguez Villegas and Zagier.
     """
-    if not 9 < -10 * x < 13:
+    if not 9 < -10 * x < 13:  # that is, unless x is from -1.3 to -0.9
         return m.hyper(upper, lower, x)
     size = m.dps + int(upper[-1])
     terms = [m.one]

@@ -78,7 +78,7 @@ def _on_piece(function: Function, x: Array) -> Array:
     # that are left out. The second term covers the error of the samples and our own rounding.
     error = 10 * sum(abs(c.high) for c in coefficients[-4:]) + 10.0 ** (1 - NODE_DIGITS)
     values = np.full(len(x), np.nan)
-    if error > 1e-19:  # too many roundings would be in doubt
+    if error > 1e-19:  # too many values would lie too near to the midpoint of two floats
         return values
 
     shift, stretch = DoubleDouble.of(centre), DoubleDouble.of(1 / radius)

@@ -32,7 +32,8 @@ def of_result(result: Reconstruction) -> Figure:
         asked = result.z[result.z == result.zbar.conj()]
         marks, labels = (asked.real, asked.imag), (r"$\mathrm{Re}\,z$", r"$\mathrm{Im}\,z$")
     else:
-        x, y = z, zbar = 0.5 + across, 0.5 + up
+        x, y = 0.5 + across, 0.5 + up
+        z, zbar = x, y
         marks, labels = (result.z, result.zbar), ("$z$", r"$\bar z$")
     [G], [error] = result.settings.spectral.at(z.ravel(), zbar.ravel())
 

@@ -33,7 +33,11 @@ def figure(result: Reconstruction) -> Figure:
     values, truth = result.evaluate(at), result.truth(at)
     is_ensemble = result.method == "network" and len(result.kept) > 1
     has_distances = is_ensemble or values.error is not None or truth is not None
-    rows, columns = len(values.G), 1 + has_distances + is_ensemble
+    rows, columns = len(values.G), 1
+    if has_distances:
+        columns += 1
+    if is_ensemble:
+        columns += 1
 
     title = f"{result.case or 'Your problem'}: {result.method}"
     if result.method == "network":
@@ -56,7 +60,7 @@ def figure(result: Reconstruction) -> Figure:
             row[1].set(xlabel=f"${AXES[result.variable]}$", ylabel=label)
         if is_ensemble:
             _draw_histogram(row[2], result, index, name)
-    for panel in axes[: min(columns, 3)]:
+    for panel in axes[:columns]:
         panel.legend(fontsize="small")
     return drawing
 

@@ -49,9 +49,9 @@ class Interval(NamedTuple):
 
     def divided_by(self, positive: "Interval") -> "Interval":
         """The values of x / p, for p in an interval of positive numbers."""
-        return Interval(
-            min(self.lower / p for p in positive), max(self.upper / p for p in positive)
-        )
+        lower = min(self.lower / p for p in positive)
+        upper = max(self.upper / p for p in positive)
+        return Interval(lower, upper)
 
     def __str__(self) -> str:
         if self.lower == self.upper:

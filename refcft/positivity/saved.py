@@ -50,9 +50,8 @@ def verify_file(path: PathLike) -> Window:
     proofs = [prover_with(each.digits).prove(each) for each in stated.certificates]
     proven = window_from(stated.problem, stated.at, proofs)
 
-    for (name, lower, upper), (_, least, most) in zip(
-        _bounds(stated), _bounds(proven), strict=True
-    ):
+    pairs = zip(_bounds(stated), _bounds(proven), strict=True)
+    for (name, lower, upper), (_, least, most) in pairs:
         if not (lower <= least and most <= upper):
             raise ArithmeticError(
                 f"{path} states {lower} <= {name} <= {upper}, "
@@ -89,12 +88,6 @@ def _bounds(window: Window) -> Iterator[tuple[str, float, float]]:
 
 
 def _describe(window: Window) -> Json:
-    certificates = [
-        each.target._asdict()
-        | {"crossing": each.crossing, "anchors": each.anchors, "operators": each.operators}
-        | {"digits": each.digits}
-        for each in window.certificates
-    ]
     content = {
         "format": FORMAT,
         "version": VERSION,
@@ -103,9 +96,19 @@ def _describe(window: Window) -> Json:
         "lower": window.lower,
         "upper": window.upper,
         "weights": [weight._asdict() for weight in window.weights],
-        "certificates": certificates,
+        "certificates": [_describe_certificate(each) for each in window.certificates],
     }
     return plain(content)
+
+
+def _describe_certificate(certificate: Certificate) -> Json:
+    return {
+        **certificate.target._asdict(),
+        "crossing": certificate.crossing,
+        "anchors": certificate.anchors,
+        "operators": certificate.operators,
+        "digits": certificate.digits,
+    }
 
 
 @contextmanager

@@ -226,6 +226,7 @@ class _Side:
         return self.bounds[Target(self.sign, self.sign * self.points[usable - 1])]
 
     def on_weight(self, index: int) -> Fraction | None:
+        """The bound on the weight of the operator with this index, if one was proven."""
         return self.bounds.get(Target(self.sign, unknown=index))
 
 

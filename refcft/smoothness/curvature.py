@@ -35,9 +35,8 @@ def curvature(H: Curve | Profile, cutoff: Number = 0) -> Measurement:
     edges = _cell_edges(profile.fine, last_t)
     fine = _shares(profile.fine, edges, FINE_NODES)
     rough = _shares(profile.rough, edges, ROUGH_NODES)
-    result = profile.combined(
-        each_version(fine, rough, _finite_sum if has_cutoff else infinite_sum)
-    )
+    total = _finite_sum if has_cutoff else infinite_sum
+    result = profile.combined(each_version(fine, rough, total))
     if result == DIVERGENT and profile.band_power == 1:
         raise ArithmeticError(
             "it depends on the powers above z^1, which the error band leaves open"

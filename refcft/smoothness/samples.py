@@ -61,7 +61,7 @@ def from_samples(z: Array, H: Array, rounding: Array, possible: Array, band: Arr
         )
 
     spline_start = min(start, len(rows.z) - LEAST_ROWS)
-    spline, rival_splines, shaken_splines = _splines(rows[spline_start:], power)
+    spline, rival_splines, perturbed_splines = _splines(rows[spline_start:], power)
 
     # The form and the spline both cover the first rows. They are joined in the later half of
     # those, away from the loose end of the spline. The earlier half is an alternative.
@@ -70,7 +70,7 @@ def from_samples(z: Array, H: Array, rounding: Array, possible: Array, band: Arr
     alternatives = [_joined(form, spline, first, middle)]
     alternatives += [_joined(rival, best, first, middle) for rival in rival_forms]
     alternatives += [_joined(form, rival, middle, last) for rival in rival_splines]
-    for below, above in zip(small_z.shaken(form, first_rows), shaken_splines, strict=True):
+    for below, above in zip(small_z.perturbed(form, first_rows), perturbed_splines, strict=True):
         alternatives.append(_joined(below, above, middle, last))
 
     probes = rows.z[_spread_out(len(rows.z), MOST_PROBES)]
@@ -142,7 +142,7 @@ def _slope(rows: Rows) -> float:
 
 
 def _splines(rows: Rows, power: float) -> tuple[Curve, list[Curve], list[Curve]]:
-    """The simplest spline that follows the rows, rivals with other knots, and shaken copies."""
+    """The simplest spline that follows the rows, rivals with other knots, and perturbed copies."""
     chosen = _spread_out(len(rows.z), MOST_FITTED_ROWS)
     for _ in range(4):
         fitted = rows[chosen]
@@ -157,13 +157,13 @@ def _splines(rows: Rows, power: float) -> tuple[Curve, list[Curve], list[Curve]]
         chosen = np.union1d(chosen, missed[:: len(missed) // MOST_FITTED_ROWS + 1])
 
     total = len(fitted.z)
-    shaken = [_spline(fitted.shaken(seed), power, count) for seed in range(NOISE_DRAWS)]
+    perturbed = [_spline(fitted.perturbed(seed), power, count) for seed in range(NOISE_DRAWS)]
     if count < total:
         richer = [min(int(factor * count), 4 * total // 5) for factor in (1.2, 1.5, 2)]
-        return best, [_spline(fitted, power, each) for each in richer], shaken
+        return best, [_spline(fitted, power, each) for each in richer], perturbed
     # The spline passes through every row. Half of the rows show what the other half add.
     halves = [np.union1d(np.arange(first, total, 2), [0, total - 1]) for first in (0, 1)]
-    return best, [_spline(fitted[half], power, len(half)) for half in halves], shaken
+    return best, [_spline(fitted[half], power, len(half)) for half in halves], perturbed
 
 
 def _coefficients_needed(rows: Rows, power: float) -> int:

@@ -51,7 +51,9 @@ class Form:
     def parameters(self) -> int:
         """How many numbers were fitted."""
         powers = 2 if self.lengths[1] else 1
-        return sum(self.lengths) + powers - self.is_fixed
+        if self.is_fixed:
+            powers -= 1
+        return sum(self.lengths) + powers
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Rows:
     def __getitem__(self, chosen: Array | slice) -> "Rows":
         return Rows(self.z[chosen], self.H[chosen], self.uncertainty[chosen])
 
-    def shaken(self, seed: int, factor: float = 1) -> "Rows":
+    def perturbed(self, seed: int, factor: float = 1) -> "Rows":
         """The rows as they might have been, with other rounding errors, `factor` times as large."""
         noise = np.random.RandomState(seed).uniform(-factor, factor, len(self.z))
         return Rows(self.z, self.H + noise * self.uncertainty, self.uncertainty)
@@ -85,17 +87,17 @@ def forms(rows: Rows, slope: float) -> tuple[Form, list[Form]]:
         return best, rivals
     smooth, smooth_rivals = _chosen(_candidates(rows, 1, is_fixed=True))
     reach = 3 * max((abs(rival.power - best.power) for rival in rivals), default=0)
-    if abs(best.power - 1) > reach and smooth.misfit > 2 * _bar(best.misfit):
+    if abs(best.power - 1) > reach and smooth.misfit > 2 * _threshold(best.misfit):
         return best, rivals
-    if max(abs(form.power - 1) for form in [best, *shaken(best, rows)]) > SAME_POWER:
+    if max(abs(form.power - 1) for form in [best, *perturbed(best, rows)]) > SAME_POWER:
         return best, [*rivals, smooth]
     return smooth, [form for form in smooth_rivals if _is_as_smooth(form, smooth)]
 
 
-def shaken(form: Form, rows: Rows) -> list[Form]:
+def perturbed(form: Form, rows: Rows) -> list[Form]:
     """The form, fitted again to the rows with other errors, as large as its residuals show."""
     factor = max(1, np.sqrt(3) * form.misfit)  # even errors on (-1, 1) have a mean square of 1/3
-    return [_fit(rows.shaken(seed, factor), form) for seed in range(NOISE_DRAWS)]
+    return [_fit(rows.perturbed(seed, factor), form) for seed in range(NOISE_DRAWS)]
 
 
 def _candidates(rows: Rows, power: float, is_fixed: bool) -> list[Form]:
@@ -103,13 +105,15 @@ def _candidates(rows: Rows, power: float, is_fixed: bool) -> list[Form]:
     most = min(MOST_PARAMETERS, len(rows.z) - SPARE_ROWS)
     one_tower = [(n, 0) for n in range(1, most)]
     two_towers = [(n - n // 2, n // 2) for n in range(2, most - 1)]
-    return _ladder(rows, power, one_tower, is_fixed) + _ladder(rows, power, two_towers, is_fixed)
+    with_one = _growing_forms(rows, power, one_tower, is_fixed)
+    with_two = _growing_forms(rows, power, two_towers, is_fixed)
+    return with_one + with_two
 
 
 def _chosen(candidates: list[Form]) -> tuple[Form, list[Form]]:
     """The simplest form that fits, and two rivals with one tower and two with two towers."""
-    bar = _bar(min(form.misfit for form in candidates))
-    ranked = sorted(candidates, key=lambda form: (max(form.misfit, bar), form.parameters))
+    threshold = _threshold(min(form.misfit for form in candidates))
+    ranked = sorted(candidates, key=lambda form: (max(form.misfit, threshold), form.parameters))
     best = ranked[0]
     others = [form for form in ranked[1:] if _is_rival(form, best)] or ranked[1:2]
     one_tower = [form for form in others if not form.lengths[1]]
@@ -133,11 +137,11 @@ def _is_rival(form: Form, best: Form) -> bool:
 
     Any table allows a lower power, if its coefficient is small enough. We assume there is none.
     """
-    allowed = 1.5 * _bar(best.misfit) if best.misfit <= 1 else RIVAL_MISFIT * best.misfit
+    allowed = 1.5 * _threshold(best.misfit) if best.misfit <= 1 else RIVAL_MISFIT * best.misfit
     return form.misfit < allowed and form.power > best.power - HIDDEN_POWER
 
 
-def _bar(least_misfit: float) -> float:
+def _threshold(least_misfit: float) -> float:
     """The misfit up to which a form counts as fitting, given that of the closest one."""
     if least_misfit > 1:  # the rows have more digits than any form can match
         return 3 * least_misfit
@@ -149,7 +153,9 @@ def _is_as_smooth(rival: Form, best: Form) -> bool:
     return bool(best.lengths[1] or not rival.lengths[1] or rival.splitting > 0.6)
 
 
-def _ladder(rows: Rows, power: float, lengths: list[tuple[int, int]], is_fixed: bool) -> list[Form]:
+def _growing_forms(
+    rows: Rows, power: float, lengths: list[tuple[int, int]], is_fixed: bool
+) -> list[Form]:
     """Forms of growing length, until three of them fit. Each starts from the one before."""
     found: list[Form] = []
     for each in lengths:

@@ -209,9 +209,10 @@ def o_n(dice: Dice) -> Trial:
 
         return G
 
-    gaps = (
-        [2 * delta, 2 * delta, 2 * delta + 1] if is_free else [Fraction(2), 4 * delta, Fraction(1)]
-    )
+    if is_free:
+        gaps = [2 * delta, 2 * delta, 2 * delta + 1]
+    else:
+        gaps = [Fraction(2), 4 * delta, Fraction(1)]
     name = f"O({n}) {'free' if is_free else 'vertex'}({float(delta)})"
     if singlet:
         gaps[0] = min(gaps[0], singlet.gap)

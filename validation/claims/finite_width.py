@@ -24,7 +24,7 @@ from refcft.plots.moments import rows_where
 from validation.claims import CONCLUSION, NUMBER, Claim
 
 AUTHORS = files.read_json(files.DATA / "published" / "nnqft_authors.json")
-PULL = 4
+PULL = 4  # the most that passes. A pull is the distance from the exact value, in standard errors
 FOUR_ERRORS = "4 standard errors, exceeded by chance once in 16,000"
 SEEDS = 200
 
@@ -97,9 +97,8 @@ def _kernel() -> Claim:
     for net, sigma_b in ("gauss", 1), ("erf", 1), ("relu", 0):
         for width, count in (2, 50_000), (100, 3000):
             network = Network(net, width, 1, sigma_b)
-            runs.append(
-                nnqft.moments(network, [0.2, 1], "plain", networks=count, seed=width, jobs=1)
-            )
+            run = nnqft.moments(network, [0.2, 1], "plain", networks=count, seed=width, jobs=1)
+            runs.append(run)
     worst = max(map(_pull, runs))
     precision = max(run.error / run.exact for run in runs)
     return Claim(
@@ -173,12 +172,8 @@ def _deviations(tables: Tables) -> Claim:
 
 def _couplings(tables: Tables) -> Iterator[Claim]:
     at_width_10 = rows_where(tables["couplings"], "width", 10)
-    u4, u6 = (
-        Moment(exact, 0, estimate, error)
-        for exact, estimate, error in zip(
-            at_width_10["exact"], at_width_10["estimate"], at_width_10["error"], strict=True
-        )
-    )
+    rows = zip(at_width_10["exact"], at_width_10["estimate"], at_width_10["error"], strict=True)
+    u4, u6 = (Moment(exact, 0, estimate, error) for exact, estimate, error in rows)
     variation = at_width_10["spread"][0] / abs(u4.exact)
     yield Claim(
         "II Fig. 12",

@@ -137,17 +137,17 @@ def _authors_code() -> Iterator[Claim]:
         ratios[width] = u4 / nnqft.mean_couplings(network, PAPER_POINTS).u4
     # For a wide network the start has u4 = 0, and the u6 of the script alone drives the flow.
     from_u6_alone = flow(1, (2, 0, 50), 0, 100, points=2).last[1]
+    is_driven_by_u6 = abs(flows["$N = 1000$"].last[1] / from_u6_alone - 1) < 0.1
+    listed = ", ".join(f"{ratio:.1f} at width {N}" for N, ratio in ratios.items())
     yield Claim(
         "II App. A, code",
         "The flowing u4 is that of the network with sigma_w(k), as the authors' code compares",
         "a plot of their code; the paper itself does not claim it",
-        "at k = 100 their ratio is "
-        + ", ".join(f"{x:.1f} at width {N}" for N, x in ratios.items()),
+        f"at k = 100 their ratio is {listed}",
         "10%, which is what a figure shows",
         all(abs(ratio - 1) < 0.1 for ratio in ratios.values()),
         finding="the network's u4 goes as 1/N, but the flow's is driven by the u6 = 50 set by hand",
-        confirmed=min(ratios.values()) > 1.5
-        and abs(flows["$N = 1000$"].last[1] / from_u6_alone - 1) < 0.1,
+        confirmed=min(ratios.values()) > 1.5 and is_driven_by_u6,
         fault=CONCLUSION,
         hindsight=True,
         code="refcft/nnqft/passive.py",
@@ -195,6 +195,7 @@ def _errata() -> Iterator[Claim]:
     long = {u for u in starts if not flow(1, (1, *u), 0, "1e4", points=2).stopped}
     papers_signs = {(u4, u6) for u4, u6 in starts if u4 < 0 < u6}
     against = long - papers_signs
+    examples = {(0.5, 0.01), (0.5, -0.01), (-5, -50)}
     runs_down = flow(1, (1, "0.5", "0.01"), "1e4", 0).stopped is None
     yield Claim(
         "II App. A",
@@ -206,9 +207,7 @@ def _errata() -> Iterator[Claim]:
         not against,
         finding="(u4, u6) = (0.5, 0.01), (0.5, -0.01) and (-5, -50) all run; the first also runs "
         "downward. The paper's signs were sufficient on this grid, but are not necessary",
-        confirmed=runs_down
-        and {(0.5, 0.01), (0.5, -0.01), (-5, -50)} <= against
-        and papers_signs <= long,
+        confirmed=runs_down and examples <= against and papers_signs <= long,
         fault=CONCLUSION,
         code="refcft/flows/schemes.py",
         test="test_which_signs_run_far",
@@ -310,6 +309,7 @@ def _whole_potential() -> Iterator[Claim]:
     series = flow(4, ("-0.2", "107.4"), "0.65", "0.01", "broken", components=2, eta="none", order=8)
     gap_off_by = _distance([k * k + convex.last[0]], [ball(math, 4) * k**4 / kappa])
     kappa_off_by = abs(series.values["kappa"][-1] - kappa)
+    kappa_agrees = bool(kappa_off_by < series.truncation_errors["kappa"][-1])
     yield Claim(
         "ours",
         "The untruncated flow follows an O(2) potential in d = 4 to k = 0.01 as it becomes convex",
@@ -317,9 +317,7 @@ def _whole_potential() -> Iterator[Claim]:
         f"u2 = {convex.last[0]:.5g}, which meets that law to {gap_off_by:.0e}; "
         f"kappa = {kappa:.7f}, and the series is off by {kappa_off_by:.0e}",
         "3e-3, the relative width of the edge of the flat region; the series' own error",
-        convex.stopped is None
-        and gap_off_by < 3e-3
-        and bool(kappa_off_by < series.truncation_errors["kappa"][-1]),
+        convex.stopped is None and gap_off_by < 3e-3 and kappa_agrees,
         hindsight=True,
         code="refcft/flows/convex.py",
         test="test_a_potential_is_followed_as_it_becomes_convex",

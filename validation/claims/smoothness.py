@@ -138,20 +138,11 @@ TABLE_4 = PrintedTable(
     printed={
         "sobolev1": [4.316, 3.473, 2.998, 2.369, 2.029, 1.864, 1.801, 1.750, 1.791, 2.222],
         "sobolev2": [
-            0.4425,
-            0.3761,
-            0.3486,
-            0.3331,
-            0.3462,
-            0.3667,
-            0.3805,
-            0.3967,
-            0.6107,
-            0.8211,
+            0.4425, 0.3761, 0.3486, 0.3331, 0.3462, 0.3667, 0.3805, 0.3967, 0.6107, 0.8211
         ],
     },
     printed_minima="-25 against 25",
-)
+)  # fmt: skip
 TABLE_5 = PrintedTable(
     "I 4.3.3",
     "Table 5",
@@ -160,20 +151,11 @@ TABLE_5 = PrintedTable(
     printed={
         "sobolev1": [3.345, 3.113, 2.825, 2.532, 2.340, 2.225, 2.172, 2.121, 1.811, 1.704],
         "sobolev2": [
-            0.2955,
-            0.2806,
-            0.2637,
-            0.2487,
-            0.2406,
-            0.2368,
-            0.2354,
-            0.2342,
-            0.2362,
-            0.2475,
+            0.2955, 0.2806, 0.2637, 0.2487, 0.2406, 0.2368, 0.2354, 0.2342, 0.2362, 0.2475
         ],
     },
     printed_minima="25 against 100",
-)
+)  # fmt: skip
 TABLES = [TABLE_1, TABLE_2, TABLE_4, TABLE_5]
 
 
@@ -291,11 +273,10 @@ def _minima_of_the_seminorms() -> Iterator[Claim]:
 
 def _minima_row(table: PrintedTable, finding: str = "") -> Claim:
     least = {name: _vertex(parabola) for name, parabola in table.parabolas.items()}
-    again = (
-        {name: _vertex(parabola) for name, parabola in table.second_route.items()}
-        if finding
-        else least
-    )
+    confirmed = False
+    if finding:  # it must hold by the second route too
+        again = {name: _vertex(parabola) for name, parabola in table.second_route.items()}
+        confirmed = abs(again["sobolev2"]) > abs(again["sobolev1"])
     figure = plots.along(
         {name: partial(_exactly, parabola) for name, parabola in table.parabolas.items()},
         {name: (a, table.parabolas[name](a)) for name, a in least.items()},
@@ -309,7 +290,7 @@ def _minima_row(table: PrintedTable, finding: str = "") -> Claim:
         "none: both are exact parabolas",
         abs(least["sobolev2"]) < abs(least["sobolev1"]),
         finding,
-        abs(again["sobolev2"]) > abs(again["sobolev1"]),
+        confirmed,
         fault=CONCLUSION if finding else "",
         headline="The seminorm [H]_2 comes nearer the CFT than [H]_1" if table is TABLE_5 else "",
         code=SEMINORM_CODE,

@@ -76,9 +76,8 @@ def _take_steps(
     if nodes is None:
         stack = Stack(mlp, weights, tables, anchors, tables.points, interpolation=None)
     else:
-        stack = Stack(
-            mlp, weights, tables, anchors, nodes.points, nodes.interpolation(tables.points)
-        )
+        interpolation = nodes.interpolation(tables.points)
+        stack = Stack(mlp, weights, tables, anchors, nodes.points, interpolation)
 
     # The members may be of different ages, so each has its own step numbers and rates.
     ages = [run.steps for run in runs]

@@ -81,7 +81,7 @@ class SpectralEstimate:
 
     @cached_property
     def anchor_misses(self) -> Array:
-        """For each anchor: the estimate's distance from it, its value, and its uncertainty."""
+        """Of shape (3, anchors): the estimate less each anchor, its value, and its uncertainty."""
         rows = []
         for index, correlator in enumerate(self.on_line.correlators):
             at = np.array([float(anchor.at) for anchor in correlator.anchors])
@@ -99,12 +99,11 @@ class SpectralEstimate:
         """The weights that the problem lists as unknown, in its order."""
         if self.problem.is_modular:
             return []
-        return [
-            Weight(
-                float(operator.dimension.value), operator.spin, mean, NORMAL_QUANTILE * deviation
-            )
-            for operator, (mean, deviation) in self.line.unknown_weights()
-        ]
+        weights = []
+        for operator, (mean, deviation) in self.line.unknown_weights():
+            dimension = float(operator.dimension.value)
+            weights.append(Weight(dimension, operator.spin, mean, NORMAL_QUANTILE * deviation))
+        return weights
 
     def best_anchor(self) -> tuple[int, float]:
         """The correlator and the point at which one more anchor would narrow the band most.

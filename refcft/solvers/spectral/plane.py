@@ -89,9 +89,8 @@ def crossing_points() -> tuple[Array, Array]:
     angles = np.pi * (np.arange(ORDER) + 0.5) / ORDER
     a_values = 0.22 * np.sin(angles / 2)
     b_values = sorted(-0.015 + 0.045 * np.cos(angles), key=abs)
-    a, b = np.transpose(
-        [(a_values[i], b_values[j]) for i in range(ORDER) for j in range(ORDER - i)]
-    )
+    triangle = [(a_values[i], b_values[j]) for i in range(ORDER) for j in range(ORDER - i)]
+    a, b = np.transpose(triangle)
     root = np.sqrt(b + 0j)
     return 0.5 - a + root, 0.5 - a - root
 
