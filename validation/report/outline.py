@@ -68,15 +68,15 @@ def in_reading_order(claims: list[Claim]) -> list[Claim]:
     return sorted(claims, key=place)
 
 
-def main_claims(claims: list[Claim], part: str) -> list[Claim]:
-    """The rows of a part that have a headline."""
-    return [claim for claim in claims if claim.paper_label == part and claim.headline]
+def in_summary(claims: list[Claim], part: str) -> list[Claim]:
+    """The rows of a part that have a headline, and the paper's other conclusions that fail."""
+    rows = [claim for claim in claims if claim.paper_label == part]
+    told = {claim.finding for claim in rows if claim.headline}
 
+    def is_news(claim: Claim) -> bool:
+        return outcome(claim) == CONCLUSION and part != "ours" and claim.finding not in told
 
-def other_failures(claims: list[Claim], part: str) -> list[Claim]:
-    """The conclusions of a paper that do not hold, and are not among its main claims."""
-    failed = [claim for claim in claims if outcome(claim) == CONCLUSION and not claim.headline]
-    return [claim for claim in failed if claim.paper_label == part != "ours"]
+    return [claim for claim in rows if claim.headline or is_news(claim)]
 
 
 def counts(claims: list[Claim]) -> dict[str, list[int]]:

@@ -63,9 +63,8 @@ def _mark(outcome: str) -> str:
 
 def _summary(claims: list[Claim], part: str) -> str:
     changed = [claim for claim in claims if claim.paper_label == part and not claim.as_recorded]
-    listed = [*outline.main_claims(claims, part), *outline.other_failures(claims, part), *changed]
     items = []
-    for claim in dict.fromkeys(listed):
+    for claim in dict.fromkeys([*outline.in_summary(claims, part), *changed]):
         words = escape(claim.headline or claim.statement)
         link = f'<a href="#row-{claims.index(claim)}">{words}</a>'
         remark = claim.finding if claim.as_recorded else "This differs from the record."
@@ -95,9 +94,11 @@ def _contents(part: str, chapters: dict[str, list[Row]]) -> str:
     for heading, rows in chapters.items():
         first, _ = rows[0]
         failed = sum(_failed(claim) for _, claim in rows)
-        count = f"<small>{len(rows) - failed} of {len(rows)} stand</small>"
-        items.append(f'<li><a href="#chapter-{first}">{escape(heading)}</a> {count}</li>')
-    return f"<div><b>{outline.PARTS[part].partition(':')[0]}</b><ul>{_join(items)}</ul></div>"
+        count = f"{len(rows)}, of which ✗ {failed}" if failed else len(rows)
+        items.append(
+            f'<li><a href="#chapter-{first}">{escape(heading)}</a> <small>({count})</small></li>'
+        )
+    return f"<div><b>{outline.PARTS[part].partition(',')[0]}</b><ul>{_join(items)}</ul></div>"
 
 
 def _part(part: str, chapters: dict[str, list[Row]], to_root: str) -> str:
@@ -111,7 +112,7 @@ def _part(part: str, chapters: dict[str, list[Row]], to_root: str) -> str:
 
 
 def _row(number: int, claim: Claim, to_root: str) -> str:
-    """A line that opens. It starts open if it is a main claim, has a figure, or has changed."""
+    """A line that opens. It starts open if it is a main claim or has changed."""
     tolerance = claim.tolerance
     if claim.hindsight:
         tolerance += " (set after seeing the result)"
@@ -127,8 +128,10 @@ def _row(number: int, claim: Claim, to_root: str) -> str:
     classes = ["failed"] if _failed(claim) else []
     if not claim.as_recorded:
         classes.append("changed")
-    state = " open" if claim.headline or claim.figure or not claim.as_recorded else ""
+    state = " open" if claim.headline or not claim.as_recorded else ""
     place = escape(claim.section.partition(" ")[2])
+    if claim.figure:
+        place = f"<b>figure</b> {place}"
     return (
         f'<article id="row-{number}" class="{" ".join(classes)}"><details{state}>'
         f"<summary>{_mark(outline.outcome(claim))}<span>{escape(claim.statement)}</span>"

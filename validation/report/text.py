@@ -14,8 +14,7 @@ def summary(claims: list[Claim]) -> str:
     """The main claims of each paper, the conclusions that fail, and the counts."""
     blocks = []
     for part, title in outline.PARTS.items():
-        lines = [_item(claim, claim.headline) for claim in outline.main_claims(claims, part)]
-        lines += [_item(claim, claim.statement) for claim in outline.other_failures(claims, part)]
+        lines = list(map(_item, outline.in_summary(claims, part)))
         if lines:
             blocks.append("\n".join([title, *lines]))
     blocks.append(_counts(claims))
@@ -32,7 +31,8 @@ def table(claims: list[Claim]) -> str:
     return "\n\n".join(map(_side_by_side, rows))
 
 
-def _item(claim: Claim, statement: str) -> str:
+def _item(claim: Claim) -> str:
+    statement = claim.headline or claim.statement
     mark = {None: "?", True: "yes", False: "NO"}[claim.holds]
     place = claim.section.partition(" ")[2]
     item = _indented(f"{statement} [{place}]" if place else statement, f"  {mark:<5}")
