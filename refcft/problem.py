@@ -418,7 +418,7 @@ class Problem:
         }
         for name, is_given in given.items():
             if is_given and name not in allowed[self.kind]:
-                raise ValueError(f"{name} does not apply to kind {self.kind}; leave it out")
+                raise ValueError(f"kind {self.kind} takes no {name}; leave that out")
         if self.kind == "annulus" and self.closed_gap is None:
             raise ValueError("an annulus needs the gap of its closed channel too; give closed_gap")
 

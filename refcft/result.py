@@ -153,15 +153,18 @@ class Reconstruction:
         if values is None or values.spectral is None or values.spectral_error is None:
             return ""
         band = values.error if self.refinement else values.spectral_error
-        width = np.max(band / (1 + abs(values.spectral)), axis=0)
+        width = band / (1 + abs(values.spectral))
         if width.max() <= WIDE:
             return ""
 
-        place = width.argmax()
-        text = "The inputs do not fix the answer: the band is "
-        text += f"+-{width[place]:.0%} at {self.variable} = {self.labels[place]}. "
+        widest, place = np.unravel_index(width.argmax(), width.shape)
+        text = f"The inputs do not fix the answer: the band is +-{width.max():.0%} of 1 + |G| at "
+        text += f"{self.variable} = {self.labels[place]}"
+        if len(width) > 1:
+            text += f", for {self.names[widest]}"
+        text += ". "
         which, anchor = self.settings.spectral.best_anchor()
-        owner = f" of correlator {which + 1}" if self.problem.partners else ""
+        owner = f" of {self.names[which]}" if self.problem.partners else ""
         variable = "Im tau" if self.problem.is_modular else "z"  # for a circle too: on the line
         text += f"A further anchor{owner} at {variable} = {anchor:g} would narrow it most"
 
@@ -223,6 +226,15 @@ class Reconstruction:
     def variable(self) -> str:
         """What a point is."""
         return self.problem.variable
+
+    @property
+    def names(self) -> list[str]:
+        """What each correlator is called."""
+        if self.problem.kind == "annulus":
+            return ["the open channel Z(t)", "the closed channel Z(1/t)"]
+        if self.case:
+            return [str(each) for each in (self.case, *self.case.partners)]
+        return [f"correlator {index + 1}" for index in range(len(self.problem.correlators))]
 
     @property
     def labels(self) -> list[float | str]:

@@ -1,5 +1,7 @@
 """Files in and out: the package's data, text and JSON from users, and atomic writes."""
 
+from __future__ import annotations
+
 import io
 import json
 import math
@@ -8,10 +10,12 @@ import uuid
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from refcft._base.inputs import spell
-from refcft._base.types import Json
+
+if TYPE_CHECKING:  # that module loads NumPy, which the quickest commands do without
+    from refcft._base.types import Json
 
 PathLike = str | os.PathLike[str]
 

@@ -18,6 +18,7 @@ from refcft.solvers.loss import relative_error
 from refcft.solvers.recipe import Recipe
 
 NO_RESULT: Json = dict.fromkeys(["z", "G", "error", "spread"]) | {"converged": False, "runs": []}
+COARSE_ROUNDING = 1e-4  # of an operator's dimension
 LINE_ONLY = ("unitary", "no_anchor", "shard", "merge", "weights")
 SHARED = ("method", "num_runs", "seed", "jobs", "output_dir", "figure_format", "loss_history")
 
@@ -92,11 +93,11 @@ def _text(result: Reconstruction) -> str:
         lines.append(f"On the circle of radius {float(result.problem.radius):g}:")
     for index in range(len(values.G)):
         if len(values.G) > 1:
-            lines.append(_heading(result, index))
+            lines.append(f"For {result.names[index]}:")
         lines.append(table(_columns(result, values, index)))
     if result.weights:
         lines.append(table(_weight_columns(result)))
-    lines.append(_verdict(result))
+    lines += [_verdict(result), *_rounded_dimensions(result)]
 
     if values.no_band:
         lines.append(f"There is no error bar: {values.no_band}.")
@@ -111,14 +112,6 @@ def _text(result: Reconstruction) -> str:
     return "\n".join(line for line in lines if line)
 
 
-def _heading(result: Reconstruction, index: int) -> str:
-    if result.problem.is_modular:
-        return ["The open channel, Z(t):", "The closed channel, Z(1/t):"][index]
-    if result.case:
-        return f"{[result.case, *result.case.partners][index]}:"
-    return f"Correlator {index + 1}:"
-
-
 def _columns(result: Reconstruction, values: Values, index: int) -> dict[str, Any]:
     """The table of one correlator. A value has only the digits that its error supports."""
     G = values.G[index]
@@ -129,7 +122,8 @@ def _columns(result: Reconstruction, values: Values, index: int) -> dict[str, An
         columns["G"], columns["error"] = with_errors(G, values.error[index])
     if values.spread is not None:
         columns["spread"] = [f"{x:.2g}" for x in values.spread[index]]
-    if result.method != "spectral" and values.spectral is not None:
+    is_another_estimate = result.method != "spectral" or result.refinement is not None
+    if is_another_estimate and values.spectral is not None:
         assert values.spectral_error is not None
         pair = with_errors(values.spectral[index], values.spectral_error[index])
         columns["spectral"], columns["its error"] = pair
@@ -153,6 +147,17 @@ def _weight_columns(result: Reconstruction) -> dict[str, Any]:
     if result.refinement:
         columns |= result.refinement.window.weight_columns()
     return columns
+
+
+def _rounded_dimensions(result: Reconstruction) -> list[str]:
+    """A short decimal may have been meant as exact, and would then widen the band for nothing."""
+    return [
+        f"The dimension {X} is taken as rounded, +-{float(X.rounding):g}; if it is exact, write "
+        f"{X.value}."
+        for correlator in result.problem.correlators
+        for X, _, _ in correlator.operators
+        if X.rounding > COARSE_ROUNDING
+    ]
 
 
 def _verdict(result: Reconstruction) -> str:

@@ -99,7 +99,8 @@ class Flow:
 
         if self.stopped:
             return "\n".join([*lines, f"stopped {self.stopped}"])
-        lines.append(f"Errors above are relative. At k = {self.k[-1]:.8g}, with their sum:")
+        lines.append("Each error above is the largest relative one in its row.")
+        lines.append(f"At k = {self.k[-1]:.8g}, with all errors added:")
         for name in self._leading():
             error = self.total_error(name)[-1]
             lines.append(f"  {name} {_with_error(self.values[name][-1], error)}")

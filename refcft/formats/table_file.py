@@ -234,15 +234,10 @@ def read_curve(curve: CurveLike | Table, largest: float = 1) -> TabulatedCurve:
     G[regular], G_rounding[regular] = inner.column(G_column), inner.rounding(G_column)
     error_column = table.find("error")
     if error_column is not None:
-        cells = inner.labels(error_column)
-        error[regular] = [number(cell, table.decimal_comma) or 0 for cell in cells]
+        is_given = np.array([bool(cell.strip()) for cell in table.labels(error_column)]) & regular
+        error[is_given] = table.select(is_given).column(error_column)
     _require_one_value(z, G, table, G_column)
     return TabulatedCurve(z, G, table.rounding(z_column), G_rounding, abs(error))
-
-
-def read_table(path: PathLike, largest: int = 1) -> tuple[Array, Array]:
-    """Only the z and G of `read_curve`."""
-    return read_curve(path, largest)[:2]
 
 
 def _with_a_row_for_each_point(table: Table, largest: float, is_pair: bool) -> Table:

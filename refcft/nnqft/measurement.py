@@ -19,7 +19,7 @@ from refcft.nnqft.characteristic import (
     probes_of,
 )
 from refcft.nnqft.correlators import ORDERS, Correlators
-from refcft.nnqft.couplings import TreeMatching, has_couplings
+from refcft.nnqft.couplings import TreeMatching, coupling, has_couplings
 from refcft.nnqft.estimators import Moment, exact_value, true_deviation
 from refcft.nnqft.networks import MAX_POINTS, Network, Point, read_points
 from refcft.nnqft.passive import measured_starts
@@ -133,9 +133,18 @@ def measure(
 
     starts = {}
     if discrepancy.size <= 1 and network.net == "gauss" and cutoff is None:
-        u4, u6 = (Estimate(row.estimate, row.error) for row in couplings.values())
+        u4, u6 = (_as_local(network, dim, n, couplings[f"u{n}"]) for n in (4, 6))
         starts = measured_starts(network, dim, u4, u6)
     return Measurement(network, len(outputs), functions, couplings, starts, discrepancy)
+
+
+def _as_local(network: Network, dim: int, legs: int, measured: Moment) -> Estimate:
+    """A flow takes the couplings to be the same everywhere, but they grow away from the origin.
+
+    So their change from there to the measured points is part of their error.
+    """
+    at_origin = coupling(network, [[0] * dim] * legs)
+    return Estimate(measured.estimate, measured.error + abs(measured.exact - at_origin))
 
 
 def _at_one_point(points: int, n: int) -> list[Legs]:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from refcft.flows import Flow, ball, beta_symmetric
 from refcft.nnqft import along_authors_flow
-from refcft.plots import BLUE, panels
+from refcft.plots import BLUE, GREY, panels
 
 LABELS = {
     "u2": "$u_2$",
@@ -70,6 +70,7 @@ def _against_k(panel: Axes, flows: Mapping[str, Flow], name: str) -> None:
     for k, value, error, colour in bands:
         error = np.minimum(error, high - low)
         panel.fill_between(k, value - error, value + error, color=colour, alpha=0.15, linewidth=0)
+    panel.fill_between([], [], color=GREY, alpha=0.15, linewidth=0, label="error")
 
 
 def _against_network(panel: Axes, flows: Mapping[str, Flow]) -> None:

@@ -45,6 +45,7 @@ def of_result(result: Reconstruction) -> Figure:
         drawing.colorbar(mesh, label=name)
         if len(marks[0]) <= MARKED_POINTS:
             panel.plot(*marks, "o", color=RED, markeredgecolor="white", markersize=5)
+        panel.set(xlim=(x.min(), x.max()), ylim=(y.min(), y.max()))  # whatever was marked
         _label(panel, *labels)
     return drawing
 

@@ -47,9 +47,9 @@ def figure(result: Reconstruction) -> Figure:
     drawing, axes = panels(rows, columns, title)
 
     for index in range(rows):
-        name = "Z" if result.problem.is_modular else "G"
-        if rows > 1:
-            name += f"_{index + 1}"
+        name = f"G_{index + 1}" if rows > 1 else "G"
+        if result.problem.is_modular:
+            name = [r"Z_\mathrm{open}", r"Z_\mathrm{closed}"][index] if rows > 1 else "Z"
         row = axes[index * columns :]
         exact = None if truth is None else truth[index]
         _draw_curve(row[0], result, at, values, index, exact)

@@ -1,8 +1,8 @@
 """What positivity takes from a problem, and the problems that it must refuse.
 
-    G(z) = 1 + sum over listed operators of a g(z) + sum over h >= gap of a_h k_h(z)
+    G(z) = 1 + sum over listed operators of a g(z) + sum over h >= gap of c_h k_h(z)
 
-No weight a or a_h is negative. g is the SL(2) block k_X, or with `dim` the whole block of that many
+No weight a or c_h is negative. g is the SL(2) block k_X, or with `dim` the whole block of that many
 dimensions. Each input becomes an interval, and a bound holds wherever in it the truth lies.
 """
 
@@ -45,7 +45,7 @@ class Exchange(NamedTuple):
     dim: Fraction | None
 
     def level(self, n: int) -> tuple[Interval, Interval]:
-        """The dimension X + 2n of the n-th SL(2) block in this operator, and its factor c_n."""
+        """The dimension X + 2n of the n-th SL(2) block in this operator, and its factor d_n."""
         c = coefficient_range(self.dimension, self.spin, self.dim, n)
         return self.dimension.shifted(2 * n), c
 

@@ -1,21 +1,21 @@
 """A bound's certificate, and its proof. Nothing here depends on how the certificate was found.
 
-Take z <= 1/2, a sign s and any numbers y, the multipliers. On functions g, define the functional
+Take z <= 1/2, a sign s and any numbers y, the multipliers. On functions F, define the functional
 
-    omega[g] = s g(z) - sum_j y_j (g(z_j) - w(z_j) g(1 - z_j)) - sum_a y_a g(z_a),
+    omega[F] = s F(z) - sum_j y_j (F(z_j) - w(z_j) F(1 - z_j)) - sum_a y_a F(z_a),
 
 where w is the factor in crossing and z_a are the anchors. On G the middle sum vanishes. Suppose
 
     omega[k_h] >= 0       for all h >= gap,
     omega[k_h] >= y_on    for every h that level n of the listed operator o may have.
 
-Then omega gives at least Y_o = sum_n c_n y_on on the operator's block: the levels that have no
+Then omega gives at least Y_o = sum_n d_n y_on on the operator's block: the levels that have no
 multiplier lie above the gap, and add nothing negative. Applying omega to G block by block,
 
-    s G(z) >= omega[1] + sum_a y_a G(z_a) + sum_o Y_o a_o.
+    s G(z) >= omega[1] + sum_a y_a G(z_a) + sum_o Y_o c_o.
 
-A term with an unknown weight a_o may be dropped if Y_o >= 0. To bound such a weight and not G,
-leave s g(z) out of omega, and add s a_o to both sides.
+A term with an unknown weight c_o may be dropped if Y_o >= 0. To bound such a weight and not G,
+leave s F(z) out of omega, and add s c_o to both sides.
 """
 
 import math

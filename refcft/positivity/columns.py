@@ -36,7 +36,7 @@ class BlockColumn(Column):
 
     position: where h lies in its BlockRange: the number of its piece, plus t.
     table, interpolation, scale: a functional gives table.apply(...) @ interpolation * scale.
-    weight: the a_h that a unit of this column stands for.
+    weight: the c_h that a unit of this column stands for.
     """
 
     position: Decimal
@@ -49,7 +49,7 @@ class BlockColumn(Column):
 
 @dataclass(eq=False)
 class OperatorColumn(Column):
-    """A listed operator, with one choice of the dimension and of c_n at each of its levels.
+    """A listed operator, with one choice of the dimension and of d_n at each of its levels.
 
     index: of the operator in the problem.
     weight: the operator's weight that a unit of this column stands for.
@@ -123,7 +123,7 @@ class BlockRange:
         return dips + self._narrower_pairs(in_use, dips)
 
     def cheapest(self, reduced: Cost, tolerance: Decimal) -> tuple[BlockColumn, Decimal]:
-        """The block with the least reduced cost for each unit of a_h, and that cost.
+        """The block with the least reduced cost for each unit of c_h, and that cost.
 
         We take the best block so far, and look between the blocks for one that undercuts it.
         """

@@ -2,11 +2,11 @@
 
 An operator of dimension X and even spin gives
 
-    g(z) = sum over n >= 0 of c_n k_(X + 2n)(z),        c_0 = 1.
+    g(z) = sum over n >= 0 of d_n k_(X + 2n)(z),        d_0 = 1.
 
 With h = X/2, N = spin/2, nu = d/2 - 1, and (x)_n = x (x + 1) ... (x + n - 1),
 
-    c_n = (h)_n / (4^n n! (X - nu)_n) * sum over r <= N of A_r / (h + r + 1/2)_n * sum over s of B_s
+    d_n = (h)_n / (4^n n! (X - nu)_n) * sum over r <= N of A_r / (h + r + 1/2)_n * sum over s of B_s
 
     A_r = C(N, r) (1/2)_r (N + nu)_r (h - N - nu)_(N-r) (h + r + 1/2)_(N-r)
           / ((h)_N (h - N - nu + 1/2)_N)
@@ -16,7 +16,7 @@ With h = X/2, N = spin/2, nu = d/2 - 1, and (x)_n = x (x + 1) ... (x + n - 1),
 
 This is `oracles.blocks.diagonal_block`, whose weights are the A_r, with each 3F2 expanded in SL(2)
 blocks; docs/positivity.md gives the steps. At or above the unitarity bound no factor is
-negative, so c_n >= 0 for every n. That is what lets a proof stop after a few levels n.
+negative, so d_n >= 0 for every n. That is what lets a proof stop after a few levels n.
 """
 
 import math
@@ -32,7 +32,7 @@ MAX_SLICES = 8
 
 
 def coefficient(X: Real, spin: int, dim: Real, n: int) -> Real:
-    """c_n. X and dim are both fractions, or both intervals of mpmath.
+    """d_n. X and dim are both fractions, or both intervals of mpmath.
 
     >>> coefficient(Fraction(1), 0, Fraction(2), 1)
     Fraction(1, 96)
@@ -55,7 +55,7 @@ def coefficient(X: Real, spin: int, dim: Real, n: int) -> Real:
 
 @lru_cache(maxsize=1024)
 def coefficient_range(dimension: Interval, spin: int, dim: Fraction | None, n: int) -> Interval:
-    """An interval that holds c_n for every X in an interval.
+    """An interval that holds d_n for every X in an interval.
 
     With dim = None the operator is one SL(2) block, and has no other level.
     """

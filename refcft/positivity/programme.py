@@ -1,4 +1,4 @@
-"""The search for a certificate: a linear programme in the weights a_h >= 0.
+"""The search for a certificate: a linear programme in the weights c_h >= 0.
 
     minimise  s G(z)      subject to  crossing at a few points, the anchors, the known weights
 
@@ -36,7 +36,7 @@ MAX_ROUNDS = 5000  # sixty are usual
 KEPT_VERTICES = 4
 DESCENDANTS_REACH = 6  # above the gap. Following levels further narrows a window by a few percent
 
-Spectrum = list[tuple[float, float]]  # pairs of h and a_h
+Spectrum = list[tuple[float, float]]  # pairs of h and c_h
 
 
 def crossing_points(count: int) -> list[Fraction]:

@@ -125,12 +125,13 @@ def train(
 if __name__ == "__main__":
 
     def free_boson(z: float) -> float:
-        """The answer at Delta = 1/4. The network is told only its value at z = 0.3."""
-        return 1 + z**0.5 + (z / (1 - z)) ** 0.5
+        """The answer at Delta = 1/2. The network is told only its value at z = 0.3."""
+        return 1 + z + z / (1 - z)
 
+    # This example is learnt quickly. Most need ten times as many steps, or more.
     start = initial_parameters(RandomState(0))
-    best, losses = train(start, delta=0.25, gap=0.5, z0=0.3, G0=free_boson(0.3), max_steps=3000)
+    best, losses = train(start, delta=0.5, gap=1, z0=0.3, G0=free_boson(0.3), max_steps=3000)
     print(f"The loss fell from {losses[0]:.3g} to {min(losses):.3g} in {len(losses)} steps.")
     points = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
-    for z, G in zip(points, correlator(best, points, delta=0.25, gap=0.5), strict=True):
+    for z, G in zip(points, correlator(best, points, delta=0.5, gap=1), strict=True):
         print(f"G({z}) = {G:.3f}, and exactly {free_boson(z):.3f}")

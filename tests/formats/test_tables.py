@@ -195,3 +195,12 @@ def test_check_takes_rows_for_columns(cli, tmp_path):
     z = np.arange(1, 25) / 40
     np.savetxt(tmp_path / "rows.txt", [z, case("gff-boson").G(z)])
     assert cli("check --case gff-boson", tmp_path / "rows.txt").status == 0
+
+
+def test_a_mistyped_error_is_refused_and_an_empty_one_is_zero(tmp_path):
+    file = tmp_path / "curve.csv"
+    file.write_text("z,G,error\n0.2,1.1,0.01\n0.4,1.2,\n0.6,1.3,0.02\n")
+    assert read_curve(file).error.tolist() == [0.01, 0, 0.02]
+    file.write_text("z,G,error\n0.2,1.1,0.01\n0.4,1.2,O.01\n0.6,1.3,0.02\n")
+    with pytest.raises(ValueError, match="line 3"):
+        read_curve(file)

@@ -123,3 +123,11 @@ def test_from_a_file_to_a_flow(cli, refused, tmp_path):
 def test_outputs_that_allow_no_verdict(sample, message):
     with pytest.raises(ValueError, match=message):
         measure(Network(), [0, 1], sample)
+
+
+def test_a_start_from_far_points_has_the_couplings_at_the_origin_within_its_error():
+    network, points = Network("gauss", 10, 1, 0.1), [0.3, 0.4]
+    start = measure(network, points, outputs(network, points, 100_000)).starts["canonical"]
+    local = canonical_couplings(1, 10, 1, 0.1)
+    assert abs(start[1].value) > 5 * abs(local[1])
+    assert abs(start[1].value - local[1]) < 1.5 * start[1].error  # its statistical part is 1 sigma

@@ -194,7 +194,7 @@ def test_a_solve_that_fails_says_so(cli):
         ("ads2-contact --at 0.5+0.1j --method spectral", "off the line"),
         ("--delta 1 --gap 2 --anchor 0.3=1.3 --kind thermal --unitary", "thermal"),
         ("--delta 1 --gap 2 --anchor 0.3=1.3 --kind sphere", "unknown"),
-        ("--delta 1 --gap 2 --anchor 0.3=1.3 --central-charge 1", "does not apply"),
+        ("--delta 1 --gap 2 --anchor 0.3=1.3 --central-charge 1", "takes no"),
         ("--delta 9 --gap 2 --anchor 0.3=1.3 --method spectral", "not calibrated"),
         ("--delta 1 --gap 1 --anchor 0.3=1 --prefactor 0", "no f"),
         ("--delta 1 --gap 1 --anchor 0.3=1.0 0.3=2.0", "keep one"),

@@ -237,3 +237,9 @@ def test_the_plane_obeys_crossing_and_meets_the_line():
     assert result([0.4 + 1e-6j, "0.399999:0.400001"]) == pytest.approx(on_line, rel=1e-10)
     assert result([0.4, 0.5 + 0.1j])[0] == pytest.approx(on_line, rel=1e-14)
     assert np.all(abs(result(z) - result.case.G(z)) < result.error_at(z))
+
+
+def test_a_short_decimal_as_a_dimension_is_pointed_out(cli):
+    words = "reconstruct --delta 1.3 --gap 4.6 --method spectral --operator"
+    assert "+-0.05; if it is exact, write 13/5" in cli(words, "2.6=2").out
+    assert "rounded" not in cli(words, "13/5=2").out

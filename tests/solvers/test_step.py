@@ -66,7 +66,7 @@ def test_the_fast_path_is_the_plain_version(monkeypatch):
 def test_the_plain_version_runs_as_it_stands(capsys):
     source = Path(plain.__file__).read_text()
     exec(source.replace("max_steps=3000", "max_steps=3"), {"__name__": "__main__"})
-    assert "and exactly 2.707" in capsys.readouterr().out
+    assert "and exactly 2.500" in capsys.readouterr().out
     assert "import refcft" not in source and "from refcft" not in source
 
 

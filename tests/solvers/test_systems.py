@@ -101,7 +101,7 @@ def test_a_torus_from_the_command_line(cli):
         ("--kind torus --central-charge 1 --gap 1 --anchor 0=2.0", "Im tau"),
         ("--kind torus --central-charge 1 --gap 1 --anchor=-1=2.0", "Im tau"),
         ("--kind torus --central-charge 1 --gap 1 --anchor 1=2.0 --at 0", "Im tau"),
-        ("--kind torus --central-charge 1 --gap 1 --anchor 1=2.0 --low z", "does not apply"),
+        ("--kind torus --central-charge 1 --gap 1 --anchor 1=2.0 --low z", "takes no"),
         ("--kind annulus --central-charge 1 --gap 1 --anchor 1=2.0", "closed"),
     ],
 )

@@ -9,6 +9,7 @@ from refcft._base.inputs import Measured, rational
 from refcft.oracles.cases import case
 from refcft.plots import COLOURS, panels, png
 from refcft.solve import reconstruct
+from refcft.solvers.spectral.regression import NORMAL_QUANTILE
 from validation.calibration.families import FAMILIES, OFF_LINE
 from validation.calibration.scores import Score, score, together
 from validation.claims import Claim, percent
@@ -72,9 +73,9 @@ def _family(family: str, outcome: Score) -> Claim:
 
 
 def _calibration(scores: dict[str, Score]) -> Claim:
-    """The band is two standard deviations. Other multiples claim other probabilities."""
+    """The band is 1.96 standard deviations. Other multiples claim other probabilities."""
     claimed = np.linspace(0.02, 0.998, 60)
-    stretches = ndtri((1 + claimed) / 2) / 2
+    stretches = ndtri((1 + claimed) / 2) / NORMAL_QUANTILE
     figure, [panel] = panels()
     figure.set_size_inches(7, 4.2)
     for index, (family, outcome) in enumerate(scores.items()):

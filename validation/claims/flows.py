@@ -141,12 +141,13 @@ def _authors_code() -> Iterator[Claim]:
     listed = ", ".join(f"{ratio:.1f} at width {N}" for N, ratio in ratios.items())
     yield Claim(
         "II App. A, code",
-        "The flowing u4 is that of the network with sigma_w(k), as the authors' code compares",
+        "The sextic flow's u4 is the network's at sigma_w(k), as their code compares",
         "a plot of their code; the paper itself does not claim it",
         f"at k = 100 their ratio is {listed}",
         "10%, which is what a figure shows",
         all(abs(ratio - 1) < 0.1 for ratio in ratios.values()),
-        finding="the network's u4 goes as 1/N, but the flow's is driven by the u6 = 50 set by hand",
+        finding="The network's u4 goes as 1/N, but the flow's is driven by the u6 = 50 set by "
+        "hand. The truncation's error is as large as the difference.",
         confirmed=min(ratios.values()) > 1.5 and is_driven_by_u6,
         fault=CONCLUSION,
         hindsight=True,

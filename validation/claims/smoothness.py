@@ -268,7 +268,9 @@ def _minima_of_the_seminorms() -> Iterator[Claim]:
     for table in (TABLE_1, TABLE_2):
         yield _minima_row(table)
     for table in (TABLE_4, TABLE_5):
-        yield _minima_row(table, finding="with converged integrals it is farther")
+        yield _minima_row(
+            table, finding="With converged integrals, its minimum is the farther one."
+        )
 
 
 def _minima_row(table: PrintedTable, finding: str = "") -> Claim:

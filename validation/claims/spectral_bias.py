@@ -102,13 +102,12 @@ def _eigenvalues() -> Iterator[Claim]:
 
 
 def _weights_at_steps() -> Array:
-    """One network, as it stands after each of STEPS. The shape is (steps, parameters)."""
+    """One network's best weights within each of STEPS. The shape is (steps, parameters)."""
     tables = tabulate(case("gff-boson", delta=DELTA).problem, Recipe())
     run = new_run(tables, Recipe(), seed=0, index=0)
     weights = [run.weights[0]]
     for steps in STEPS[1:]:
-        # A run that is asked for one step more has the weights after `steps` updates as its last.
-        recipe = Recipe(max_epochs=steps + 1, patience=10**6)
+        recipe = Recipe(max_epochs=steps + 1, patience=10**6)  # a loss is taken before its update
         run = new_run(tables, recipe, seed=0, index=0)
         while not run.stopped:
             [run] = advance([run], tables, recipe)
