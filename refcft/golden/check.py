@@ -119,9 +119,11 @@ def assert_crossing(G: Callable[[float], float], delta: Number, rtol: float = 1e
     It raises AssertionError, with the simplest such z. It needs the package `hypothesis`.
 
     >>> assert_crossing(lambda z: 1 + z**2 + (z / (1 - z)) ** 2, delta=1)
-    >>> assert_crossing(lambda z: 1 + z**2, delta=1)
-    Traceback (most recent call last):
-    AssertionError: G(...) = ..., but crossing gives ...
+    >>> try:
+    ...     assert_crossing(lambda z: 1 + z**2, delta=1)
+    ... except AssertionError as error:
+    ...     print(error)
+    G(...) = ..., but crossing gives ...
     """
     from hypothesis import given, settings, strategies
 

@@ -47,7 +47,8 @@ def test_every_torus_is_covered(tenths, copies, anchors, t):
     window = bound(problem, [t, 1], 3)
     for at, lower, upper in zip(window.at, window.lower, window.upper, strict=True):
         assert float(lower) <= Z(at) <= float(upper)
-    assert not anchors or np.all(np.isfinite(window.upper))
+    if any(Fraction(1, 5) <= at <= 5 for at in anchors):  # the manual's limit: not all near an end
+        assert np.all(np.isfinite(window.upper))
 
 
 def test_at_an_anchor_and_its_mirror_image_the_window_is_the_anchor():
