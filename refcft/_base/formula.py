@@ -49,7 +49,7 @@ def evaluate(m: Context, text: str, values: Mapping[str, Real]) -> Real:
         match node:
             case ast.Constant(int() | float()):
                 as_typed = source[node.col_offset : node.end_col_offset]  # so that 0.1 is exact
-                return convert(_fits_float64(rational(as_typed)))
+                return convert(_number(as_typed))
             case ast.Name("zeta3"):
                 return _special(m, "zeta", [3])
             case ast.Name(name) if name in names:
@@ -78,8 +78,10 @@ def evaluate(m: Context, text: str, values: Mapping[str, Real]) -> Real:
     return walk(tree)
 
 
-def _fits_float64(number: Fraction) -> Fraction:
+@lru_cache(maxsize=1024)
+def _number(text: str) -> Fraction:
     """A number of a formula, unless it is too large to be a float."""
+    number = rational(text)
     if abs(number) > 1e308:
         raise ValueError("a number in a formula is above 1e308; use a smaller one")
     return number
