@@ -95,7 +95,7 @@ def _no_anchor(anchored: list[Reconstruction]) -> Claim:
         f"from {percent(error)} to {percent(free_error)}; {SAMPLE_SIZE}",
         f"a factor 3, more than two spreads of {RUNS} runs differ by chance",
         free_spread > 3 * spread,
-        "It is needed for another reason: without it, the runs agree on a wrong answer.",
+        "The anchor is needed for another reason: without it, the runs agree on a wrong answer.",
         free_error > 3 * error and free_error > 3 * free_spread,
         fault=CONCLUSION,
         hindsight=True,
@@ -188,8 +188,8 @@ def _twins() -> Iterator[Claim]:
         f"{G:.3f}, an error of {percent(miss)}; {SIZE}",
         "5% in (2.8)",
         miss < 0.05,
-        f"The free boson at Delta = 1 is the same function on the line, and is {other:.2f} there. "
-        "No method can get both.",
+        "2d Ising <eeee> and the free boson at Delta = 1 are one function on the line. At "
+        f"z = 1/2 + 0.4i they are {truth:.2f} and {other:.2f}, and no method can get both.",
         are_twins and abs(G - other) < abs(G - truth),
         fault=CONCLUSION,
         headline="The plane needs no input beyond that of the line",
