@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from refcft import crossing
+from refcft._base.files import Json
 from refcft._base.formula import evaluate
 from refcft._base.inputs import (
     Measured,
@@ -33,7 +34,7 @@ from refcft._base.inputs import (
 )
 from refcft._base.points import read_point
 from refcft._base.precision import Context, Real, mp
-from refcft._base.types import Array, Json
+from refcft._base.types import Array
 
 MAX_DIMENSION = 100
 MAX_PAIRS = 100  # anchors, and likewise operators

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from refcft import modular
+from refcft._base.files import Json
 from refcft._base.points import label
 from refcft._base.text import shortened, table, with_errors
-from refcft._base.types import Array, Json
+from refcft._base.types import Array
 from refcft.oracles.cases import Case
 from refcft.problem import Problem
 from refcft.settings import Settings

@@ -34,6 +34,20 @@ print((one.runs[1].weights == two.runs[1].weights).all(), before == os.environ)
     assert run_script(tmp_path, script) == "True True\n"
 
 
+def test_the_commands_bits_do_not_depend_on_jobs_either():
+    """So it must set its threads before anything imports NumPy."""
+    words = "reconstruct minimal --num-runs 2 --max-epochs 3 --loss-cut 1e9 --json"
+    words += " --width 300 --depth 3 --n-points 300 --evaluation direct --jobs"
+    command = [sys.executable, "-m", "refcft", *words.split()]
+    one, two = (subprocess.check_output([*command, jobs], env=BARE) for jobs in "12")
+    assert one == two
+
+
+def test_the_command_line_starts_without_numpy(tmp_path):
+    script = "import sys, refcft.cli; print('numpy' in sys.modules)"
+    assert run_script(tmp_path, script) == "False\n"
+
+
 def test_inside_another_pools_worker(tmp_path):
     script = """
 import multiprocessing, refcft

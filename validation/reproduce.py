@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from refcft._base.files import DATA, read_json, read_text, write, write_json
-from refcft._base.types import Array, Json
+from refcft._base.files import DATA, Json, read_json, read_text, write, write_json
+from refcft._base.types import Array
 from refcft.formats.settings_file import versions
 from refcft.result import Reconstruction
 from validation.claims import percent

@@ -1,7 +1,5 @@
 """Files in and out: the package's data, text and JSON from users, and atomic writes."""
 
-from __future__ import annotations
-
 import io
 import json
 import math
@@ -10,14 +8,12 @@ import uuid
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from refcft._base.inputs import spell
 
-if TYPE_CHECKING:  # that module loads NumPy, which the quickest commands do without
-    from refcft._base.types import Json
-
 PathLike = str | os.PathLike[str]
+Json = dict[str, Any]  # an object that is read from, or written to, a JSON file
 
 MAX_BYTES = 200_000_000
 FIGURE_FORMATS = ("png", "pdf")

@@ -1,10 +1,9 @@
 """Numbers and tables for people to read."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from refcft._base.files import plain
-from refcft._base.types import Array
 
 MOST_DIGITS = 15  # that a float64 is sure to hold
 
@@ -30,11 +29,10 @@ def supported(value: float, error: float) -> str:
     return text.replace(".e", "e").rstrip(".")
 
 
-def with_errors(values: Array, errors: Array) -> tuple[list[str], list[str]]:
+def with_errors(values: Iterable[float], errors: Collection[float]) -> tuple[list[str], list[str]]:
     """Two columns: the values as `supported` gives them, and their errors to two digits.
 
-    >>> import numpy as np
-    >>> with_errors(np.array([2.7071067]), np.array([0.00341]))
+    >>> with_errors([2.7071067], [0.00341])
     (['2.7071'], ['0.0034'])
     """
     shown = [supported(value, error) for value, error in zip(values, errors, strict=True)]

@@ -1,13 +1,12 @@
 """The few type names that every part of the package shares."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 Array = np.ndarray
 Curve = Callable[[Array], Array]  # a function that takes an array of points
-Json = dict[str, Any]  # an object that is read from, or written to, a JSON file
 
 
 class Estimate(NamedTuple):

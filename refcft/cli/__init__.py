@@ -1,7 +1,8 @@
 """The command line. Each verb is a module here, with `configure(parser)` and `run(args)`.
 
 A verb may give, as `NO_RESULT`, the JSON to print when no solution exists. Only the verb in use is
-imported, so a quick one does not wait for a slow one's libraries.
+imported, so a quick one does not wait for a slow one's libraries. Nothing here may import NumPy,
+which must not load before `main` has set its number of threads.
 """
 
 import argparse
@@ -16,9 +17,8 @@ from concurrent.futures import BrokenExecutor
 from typing import Any, NoReturn
 
 from refcft import __version__
-from refcft._base.files import plain
+from refcft._base.files import Json, plain
 from refcft._base.parallel import keep_memory, tell, thread_settings
-from refcft._base.types import Json
 from refcft.cli.report import Report
 
 VERBS = {

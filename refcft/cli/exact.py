@@ -3,11 +3,11 @@
 import warnings
 from argparse import ArgumentParser, Namespace
 
+from refcft._base.files import Json
 from refcft._base.inputs import integer, spell
 from refcft._base.points import read_point
 from refcft._base.precision import MAX_DIGITS
 from refcft._base.text import supported, table
-from refcft._base.types import Json
 from refcft.cli.options import add_parameters, read_case
 from refcft.cli.report import Report
 

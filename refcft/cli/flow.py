@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from refcft._base import files
+from refcft._base.files import Json
 from refcft._base.inputs import Number, rational, within
 from refcft._base.precision import FLOAT_DIGITS, mp
 from refcft._base.text import table
-from refcft._base.types import Array, Estimate, Json
+from refcft._base.types import Array, Estimate
 from refcft.cli.report import Report, add_figure_format
 from refcft.flows import ETAS, SCHEMES, Flow, coupling_dimension, deep_uv_vertices, flow
 

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
+from refcft._base.files import Json
 from refcft._base.text import table
-from refcft._base.types import Json
 from refcft.cli.report import Report
 from refcft.oracles.cases import case
 from refcft.oracles.catalog import CATALOG, NOT_IN_PAPER, Entry

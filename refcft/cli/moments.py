@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from refcft._base import files
+from refcft._base.files import Json
 from refcft._base.text import supported, table
-from refcft._base.types import Json
 from refcft.cli.report import Report, add_figure_format, flag, given
 from refcft.nnqft import Moment, Network, appendix, measure, moments
 from refcft.nnqft.activations import ACTIVATIONS

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from refcft._base.files import Json
 from refcft._base.text import supported, table, with_errors
-from refcft._base.types import Json
 from refcft.cli.options import add_problem, read_subject
 from refcft.cli.report import Report, add_figure_format, flag, given
 from refcft.oracles.cases import Case

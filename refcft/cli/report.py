@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import NamedTuple
 
-from refcft._base.files import FIGURE_FORMATS
-from refcft._base.types import Json
+from refcft._base.files import FIGURE_FORMATS, Json
 
 
 class Report(NamedTuple):

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from refcft._base.files import PathLike, read_json
+from refcft._base.files import Json, PathLike, read_json
 from refcft._base.inputs import Number, rational
-from refcft._base.types import Array, Json
+from refcft._base.types import Array
 
 METADATA = "metadata.json"
 

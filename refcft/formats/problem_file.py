@@ -5,8 +5,7 @@ import inspect
 import re
 from typing import Any
 
-from refcft._base.files import PathLike, parse_json, read_text
-from refcft._base.types import Json
+from refcft._base.files import Json, PathLike, parse_json, read_text
 from refcft.problem import Problem
 
 MAX_BYTES = 100_000

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from refcft._base.files import PathLike, read_json, write, write_json
-from refcft._base.types import Array, Json
+from refcft._base.files import Json, PathLike, read_json, write, write_json
+from refcft._base.types import Array
 from refcft.settings import Settings
 from refcft.solvers.minimum_norm import TERMS
 from refcft.solvers.run import Run

@@ -8,9 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from refcft import __version__
-from refcft._base.files import plain, read_json
+from refcft._base.files import Json, plain, read_json
 from refcft._base.inputs import measured, rational
-from refcft._base.types import Json
 from refcft.formats.run_file import reading
 from refcft.oracles.cases import Case
 from refcft.oracles.catalog import CATALOG

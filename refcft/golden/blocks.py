@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from refcft._base.files import Json
 from refcft._base.precision import Context, Real
-from refcft._base.types import Json
 from refcft.golden.correlators import SPECIAL
 from refcft.golden.question import Question
 from refcft.oracles.blocks import diagonal_block, radial_block, rho

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from refcft._base.types import Json
+from refcft._base.files import Json
 from refcft.golden import blocks, correlators, field_theory, measures, spectral, training
 from refcft.golden.question import Question
 from refcft.golden.vector import GOLDEN, Vector, save, vectors

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from refcft._base.files import PathLike, decode, parse_json, read_bytes
+from refcft._base.files import Json, PathLike, decode, parse_json, read_bytes
 from refcft._base.inputs import Number, within
-from refcft._base.types import Json
 from refcft.formats.authors_folder import is_authors_folder, read_authors_folder
 from refcft.formats.table_file import CurveLike, Table, TabulatedCurve, read_curve
 from refcft.golden.answers import grade

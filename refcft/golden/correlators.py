@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
+from refcft._base.files import Json
 from refcft._base.precision import Context, Real
-from refcft._base.types import Json
 from refcft.golden.question import DIGITS, Question, Tolerance
 from refcft.oracles.cases import Case, case
 

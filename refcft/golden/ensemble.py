@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refcft._base.files import DATA, read_json
+from refcft._base.files import DATA, Json, read_json
 from refcft._base.streams import stream
-from refcft._base.types import Array, Json
+from refcft._base.types import Array
 from refcft.golden.interpolation import FEWEST_ROWS, interpolate, nearest
 from refcft.golden.runs import Runs
 from refcft.golden.verdict import Check, Verdict

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from refcft import flows, nnqft
+from refcft._base.files import Json
 from refcft._base.precision import Context, Real
-from refcft._base.types import Array, Json
+from refcft._base.types import Array
 from refcft.golden.question import Question, Tolerance
 from refcft.nnqft.correlators import Correlators
 from refcft.nnqft.networks import read_points

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from refcft._base.files import Json
 from refcft._base.precision import Context, Real
-from refcft._base.types import Json
 from refcft.golden.question import Question, Tolerance
 from refcft.smoothness.precise import sobolev2_of_power
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refcft._base.files import plain
+from refcft._base.files import Json, plain
 from refcft._base.precision import Context, Real, mp
-from refcft._base.types import Array, Json
+from refcft._base.types import Array
 from refcft.golden.vector import Vector
 
 DIGITS = 20  # that are stored

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from refcft._base.files import Json
 from refcft._base.precision import Context, Real
-from refcft._base.types import Json
 
 TANH_GELU = "GELU in its tanh form"
 TRANSPOSED = "matrices read as [fan_out][fan_in]"

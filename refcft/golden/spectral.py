@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from numpy.random import RandomState
 
+from refcft._base.files import Json
 from refcft._base.precision import Context, Real
 from refcft._base.streams import stream
-from refcft._base.types import Json
 from refcft.golden.blocks import sl2_block
 from refcft.golden.question import Question, Tolerance
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 from numpy.random import RandomState
 
 from refcft import crossing
+from refcft._base.files import Json
 from refcft._base.precision import mp
 from refcft._base.streams import stream
-from refcft._base.types import Json
 from refcft.golden import reference as ref
 from refcft.golden.question import WORKING_DIGITS, Question, Tolerance
 from refcft.oracles.cases import case

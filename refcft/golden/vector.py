@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from refcft._base.files import DATA, PathLike, plain, read_json, write
-from refcft._base.types import Json
+from refcft._base.files import DATA, Json, PathLike, plain, read_json, write
 from refcft.golden.verdict import Check
 
 FORMAT = 1

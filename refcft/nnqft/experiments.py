@@ -8,8 +8,9 @@ from statistics import fmean
 
 import numpy as np
 
+from refcft._base.files import Json
 from refcft._base.inputs import Number
-from refcft._base.types import Estimate, Json
+from refcft._base.types import Estimate
 from refcft.nnqft import active, wick
 from refcft.nnqft.correlators import ORDERS, Correlators, power_of_width, to_float
 from refcft.nnqft.couplings import TreeMatching, has_couplings

@@ -13,8 +13,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from refcft._base.files import Json
 from refcft._base.inputs import Number, integer, within
-from refcft._base.types import Array, Curve, Json
+from refcft._base.types import Array, Curve
 from refcft.nnqft.activations import Activation, activation_of
 from refcft.nnqft.wick import count_pairings
 

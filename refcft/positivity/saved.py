@@ -9,9 +9,8 @@ from functools import cache, partial
 
 import numpy as np
 
-from refcft._base.files import PathLike, plain, read_json, write_json
+from refcft._base.files import Json, PathLike, plain, read_json, write_json
 from refcft._base.inputs import integer, rational
-from refcft._base.types import Json
 from refcft.positivity.assumptions import MAX_DATA, assumptions_of, require_positivity
 from refcft.positivity.certificate import Certificate, Prover, Target
 from refcft.positivity.places import MAX_POINTS, read_points

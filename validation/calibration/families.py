@@ -11,11 +11,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from refcft._base.files import Json
 from refcft._base.inputs import spell
 from refcft._base.points import read_point
 from refcft._base.precision import Context, Real, mp
 from refcft._base.streams import stream
-from refcft._base.types import Array, Json
+from refcft._base.types import Array
 from refcft.crossing import o_n_crossing
 from refcft.problem import Problem
 from validation.calibration import correlators as exact

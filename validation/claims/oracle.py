@@ -5,10 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from refcft import crossing
-from refcft._base.files import DATA, read_json
+from refcft._base.files import DATA, Json, read_json
 from refcft._base.points import read_point
 from refcft._base.precision import Real, mp
-from refcft._base.types import Json
 from refcft.golden.correlators import bubble_misprint
 from refcft.oracles import free, ising3d, minimal, perturbative, thermal
 from refcft.oracles.blocks import sl2_block

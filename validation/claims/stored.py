@@ -10,8 +10,7 @@ from statistics import geometric_mean
 
 import numpy as np
 
-from refcft._base.files import read_json
-from refcft._base.types import Json
+from refcft._base.files import Json, read_json
 from refcft.solvers.recipe import Recipe
 from validation.claims import CONCLUSION, NUMBER, Claim, percent
 from validation.experiments import EXPERIMENTS, LIGHT_ANCHOR, STORED, WITH_ACTIVATION, Experiment

@@ -7,8 +7,8 @@ sometimes exactly zero, and points sometimes coincide, since mistakes hide there
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from refcft._base.files import Json
 from refcft._base.streams import stream
-from refcft._base.types import Json
 from refcft.golden.spectral import random_prior
 from refcft.golden.training import one_equation, random_network, random_system
 from refcft.oracles.cases import case

@@ -23,8 +23,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from refcft._base.files import Json
 from refcft._base.streams import stream
-from refcft._base.types import Array, Json
+from refcft._base.types import Array
 from refcft.golden.answers import in_working_order
 from refcft.golden.vector import Vector, vectors
 from validation.mutation.inputs import Draws

@@ -10,10 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from refcft._base.files import read_json, write_json
+from refcft._base.files import Json, read_json, write_json
 from refcft._base.streams import stream
 from refcft._base.text import table
-from refcft._base.types import Json
 from refcft.golden.ensemble import compare, stored_ensemble
 from refcft.golden.runs import Runs
 from refcft.oracles.cases import case
