@@ -196,6 +196,7 @@ def _against_crossing(curve: TabulatedCurve, standard: Standard) -> Outcome:
 def _against_window(curve: TabulatedCurve, standard: Standard) -> Outcome:
     """The row nearest z = 0.3 is the anchor, and up to eight others must lie in its window."""
     from refcft.positivity import bound
+    from refcft.positivity.window import NotUnitary
 
     assert standard.problem
     z, G, rtol = curve.z, curve.G, standard.rtol
@@ -212,9 +213,7 @@ def _against_window(curve: TabulatedCurve, standard: Standard) -> Outcome:
     value = f"{float(G[anchor])!r}+-{float(strict[anchor] + extra[anchor])!r}"
     try:
         window = bound(standard.problem.but(anchors={float(z[anchor]): value}), z[tested].tolist())
-    except ArithmeticError as error:
-        if "no unitary" not in str(error):
-            raise  # the search has failed, which says nothing about the table
+    except NotUnitary as error:
         return Outcome(Check("window", np.inf, rtol, str(error)), tested)
     inside = np.clip(G[tested], window.lower, window.upper)
     check = _judge("window", z[tested], inside, G[tested], strict[tested], extra[tested])

@@ -28,6 +28,10 @@ SAME_POINT = Fraction(1, 10**14)  # relative
 WIDE = 0.01  # a half-width above the accuracy that arXiv:2604.18686 claims for its method
 
 
+class NotUnitary(ArithmeticError):
+    """It is proven that no unitary theory meets the inputs. This is no failure of the search."""
+
+
 class WeightBounds(NamedTuple):
     """The proven interval for the weight of an operator that was listed with none.
 
@@ -239,7 +243,7 @@ def _rounded_ends(
     if upper is None:
         return outward(lower * factor.lower, LOWER), math.inf
     if upper < lower:
-        raise ArithmeticError(
+        raise NotUnitary(
             "no unitary correlator meets these inputs; check the gap and the other inputs, "
             "or give the values a larger uncertainty"
         )
@@ -274,11 +278,11 @@ def _require_possible_gap(problem: Problem, given: Assumptions) -> None:
     if lightest <= largest + GAP_ROUNDING:
         return
     if problem.is_modular:
-        raise ArithmeticError(
+        raise NotUnitary(
             f"no unitary theory has no state below dimension {spell(problem.gap)}: "
             f"the gap is at most c/8 + 1/2 = {spell(largest / 2)}"
         )
-    raise ArithmeticError(
+    raise NotUnitary(
         f"no unitary correlator has nothing below dimension {spell(lightest)}: "
         f"the largest gap is the free fermion's, 2 delta + 1 = {spell(largest)}"
     )
