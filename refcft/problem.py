@@ -153,10 +153,10 @@ class Problem:
         store("gap", self._read_gap(gap))
         store("anchors", tuple(self._read_anchor(*pair) for pair in _pairs(anchors, "anchors")))
         store("operators", self._read_operators(operators))
-        store("low", low)
+        store("low", _trimmed(low))
         store("prefactor", self._usual_prefactor() if prefactor is None else prefactor)
         store("weight", tuple(map(str, weight)) if isinstance(weight, list | tuple) else weight)
-        store("source", source)
+        store("source", _trimmed(source))
         store("partners", self._read_partners(partner))
         self._check_formulas()
         self._check_kind()
@@ -422,6 +422,11 @@ class Problem:
                 raise ValueError(f"kind {self.kind} takes no {name}; leave that out")
         if self.kind == "annulus" and self.closed_gap is None:
             raise ValueError("an annulus needs the gap of its closed channel too; give closed_gap")
+
+
+def _trimmed(formula: str) -> str:
+    """Without blanks around it, so that ' 1' is known for '1'. What is no text is refused later."""
+    return formula.strip() if isinstance(formula, str) else formula
 
 
 def _dimension(value: Number | None, name: str) -> Fraction | None:

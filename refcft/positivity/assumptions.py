@@ -200,7 +200,7 @@ def _require_low_is_listed(problem: Problem, operators: tuple[Exchange, ...]) ->
     They never read `low`, which must be 1, or 1 + the known operators + O(z^gap). If it is not,
     the difference over z^gap grows as z -> 0. We compare it at a tiny z and at its square.
     """
-    if problem.low.strip() == "1":
+    if problem.low == "1":
         return
     unknown = [each.dimension.lower for each in operators if each.weight is None]
     power = min([problem.gap, *unknown])

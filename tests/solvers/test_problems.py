@@ -215,3 +215,7 @@ def test_a_solve_that_fails_says_so(cli):
 def test_bad_input_writes_nothing(refused, tmp_path, words, names):
     assert names in refused(f"reconstruct {words} --output-dir", tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_blanks_around_a_formula_make_no_other_problem():
+    assert Problem(1, 2, low=" 1", source="0 ") == Problem(1, 2)

@@ -130,7 +130,7 @@ class SpectralEstimate:
         problem = self.problem
         if problem.kind != "four-point":
             raise NoEstimate(f"off the line, the error is not calibrated for kind {problem.kind}")
-        if not problem.is_identical or problem.low.strip() != "1":
+        if not problem.is_identical or problem.low != "1":
             raise NoEstimate(
                 "a formula in z says nothing off the line, so there the problem must have four "
                 "identical operators and L = 1; give known terms as operators, with dim"

@@ -66,7 +66,7 @@ class LineModel:
         self.starts = np.cumsum([0] + [len(each) for each in fixed])
 
         z = crossing_points(self.priors[0].growth)
-        if any(each.source.strip() != "0" for each in correlators):
+        if any(each.source != "0" for each in correlators):
             z = np.concatenate([z, NEAR_THE_END])
         anchors = [(i, anchor) for i, each in enumerate(correlators) for anchor in each.anchors]
         anchor_forms = self.form(np.array([float(anchor.at) for _, anchor in anchors]))

@@ -96,7 +96,7 @@ def may_have_logs(problem: Problem) -> bool:
     formulas = [text for each in problem.correlators for text in (each.low, each.prefactor)]
     formulas += [each.source for each in problem.correlators]
     has_a_log = any("log" in text.lower() for text in formulas)
-    return has_a_log or all(each.low.strip() == "0" for each in problem.correlators)
+    return has_a_log or all(each.low == "0" for each in problem.correlators)
 
 
 def growths(problem: Problem) -> list[float]:
@@ -117,7 +117,7 @@ def growths(problem: Problem) -> list[float]:
     ]
     found = []
     for row, each in zip(weights, problem.correlators, strict=True):
-        if each.source.strip() == "0":
+        if each.source == "0":
             far, near = (abs(row) * leading).sum(axis=0)
         else:
             far, near = abs(each.value(np, each.prefactor, 1 - y) + 0 * y)
