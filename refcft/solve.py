@@ -98,8 +98,7 @@ def reconstruct(
         raise ValueError(f"method {method} trains nothing, so it has no weights, losses or shards")
     else:
         indices = range(1)
-    if figure_format not in FIGURE_FORMATS:
-        raise ValueError(f"figure_format = {figure_format!r:.40} is unknown; use png or pdf")
+    one_of(figure_format, "figure_format", FIGURE_FORMATS)
 
     if not no_anchor:
         settings = _with_an_anchor(settings)

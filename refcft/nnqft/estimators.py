@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from refcft._base.inputs import Number
+from refcft._base.inputs import Number, one_of
 from refcft._base.types import Estimate
 from refcft.nnqft import wick
 from refcft.nnqft.correlators import ORDERS, Correlators, connected, power_of_width, to_float
@@ -165,8 +165,7 @@ def moments(
     >>> round(result.exact, 4), abs(result.estimate - result.exact) < 4 * result.error
     (0.0298, True)
     """
-    if estimator not in ESTIMATORS:
-        raise ValueError(f"estimator = {estimator!r:.60} is unknown; use importance or plain")
+    one_of(estimator, "estimator", ESTIMATORS)
     if estimator == "plain" and neurons is not None:
         raise ValueError("neurons applies only to the importance estimator; choose that one")
     if estimator == "importance" and (bags is not None or networks is not None):

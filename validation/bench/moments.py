@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 from scipy.special import erf
 
-from refcft._base.parallel import keep_memory
 from refcft._base.types import Array
 from refcft.nnqft import Network, moments
 from refcft.nnqft.experiments import usual_points
@@ -39,7 +38,6 @@ def numpy_sampler(net: str, x: Array, width: int, networks: int) -> float:
 
 def measure() -> dict[str, list]:
     """A row for each net and width."""
-    keep_memory()  # for both sides
     rows = []
     for net in SIGMA_B:
         at = usual_points(Network(net))[:4]
